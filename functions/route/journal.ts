@@ -6,6 +6,7 @@ import { groupBy } from '../../shared/collections.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
+import { callerOf } from '../../shared/model/caller.ts';
 import type { Reading } from '../../shared/model/event.ts';
 import { feedId } from '../../shared/model/feed.ts';
 import type { Hit } from '../../shared/model/hit.ts';
@@ -103,7 +104,8 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
 
 /** A position follows from the event and its targets alone, so an event that is delivered again finds its entry there. */
 function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntry[] {
-  const { id, action, principal, session, feed = feedId({}), time = now } = heard[0].hit.change;
+  const { change } = heard[0].hit;
+  const { id, action, feed = feedId({}), time = now } = change;
   const changedAt = time > now + MINUTE ? now : time;
   // A batch can hold an event twice. The first says what it did.
   const byTarget = [...groupBy(heard, ({ hit }) => targetId(hit.target))].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -111,8 +113,7 @@ function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntr
     position: positionAt(changedAt, `${id}#${part[0]?.[0]}`),
     id,
     action,
-    principal,
-    session,
+    ...callerOf(change),
     feed,
     changedAt,
     arrivedAt: now,

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { serviceOfGroup } from '../../shared/clouds/index.ts';
+import { callerOf } from '../../shared/model/caller.ts';
 import type { Change } from '../../shared/model/event.ts';
 import type { Hit } from '../../shared/model/hit.ts';
 import { isSideEffectKey, type ScopedKey, sameResource, serviceOf } from '../../shared/model/key.ts';
@@ -27,7 +28,8 @@ export function createLookup(
     return routes;
   };
 
-  return async ({ keys, account, id, action, time, principal, session, feed, urgent }) => {
+  return async (change) => {
+    const { keys, account, id, action, time, principal, feed, urgent } = change;
     const strayKeys: ScopedKey[] = [];
     const found = await pMap(
       keys,
@@ -46,7 +48,7 @@ export function createLookup(
     // A service's own events name no principal, so each type of them counts as a caller.
     const caller = digest(principal ?? action);
     return reached.map(({ key, route }) => ({
-      change: { id, action, time, principal, session, feed, urgent },
+      change: { id, action, time, ...callerOf(change), feed, urgent },
       target: route.target,
       via: digest(caller + key.key),
       class: urgent ? 'urgent' : 'normal',

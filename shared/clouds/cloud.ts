@@ -2,6 +2,7 @@ import type { JSONObject } from '@jmespath-community/jmespath';
 import type { Budget } from '../config/delivery.ts';
 import type { KindRule } from '../config/matching.ts';
 import type { Config } from '../config/schema.ts';
+import type { Caller } from '../model/caller.ts';
 import type { Dismissal, FeedHints, Heartbeat } from '../model/event.ts';
 import type { Scope, ScopedKey } from '../model/key.ts';
 import type { View } from './view.ts';
@@ -21,6 +22,8 @@ export interface Cloud extends Names {
   serviceOfGroup(group: string): string | undefined;
   /** The resource that an object stands for. `configured` is the account of its ProviderConfig, if that is known. */
   resourceOf(view: View, configured: string | undefined): Resource | undefined;
+  /** A short name for one of its callers, if the principal itself is not one. */
+  nameOfCaller?(caller: Caller): string | undefined;
   traitsOf(service: string): ServiceTraits | undefined;
   /** Where changes to one of its keys are reported, as far as the key shows that. */
   feedOf(key: ScopedKey, stackRegion: string): Scope;
@@ -55,14 +58,12 @@ export interface ServiceTraits {
 }
 
 /** What a cloud's reader makes of an event, before the filters and bounds that all clouds share. */
-export interface Finding extends FeedHints {
+export interface Finding extends FeedHints, Readonly<Caller> {
   readonly id?: string;
   readonly action?: string;
   readonly time?: string;
   readonly account?: string;
   readonly region?: string;
-  readonly principal?: string;
-  readonly session?: string;
   readonly meaning: Meaning;
 }
 

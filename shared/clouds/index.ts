@@ -1,3 +1,4 @@
+import type { Caller } from '../model/caller.ts';
 import type { Scope, ScopedKey } from '../model/key.ts';
 import { dnsName } from './aws/dns.ts';
 import { aws } from './aws/index.ts';
@@ -24,6 +25,13 @@ export const traitsOf = (service: string): ServiceTraits => askClouds((cloud) =>
  */
 export const feedOf = (key: ScopedKey, stackRegion = 'us-east-1'): Scope =>
   CLOUDS.find(({ name }) => key.key.startsWith(`${name}:`))?.feedOf(key, stackRegion) ?? {};
+
+/** A caller as people would say it: the person if one is known, and otherwise the role, user or service. */
+export const nameOfCaller = (caller: Caller): string =>
+  caller.sourceIdentity ??
+  askClouds((cloud) => cloud.nameOfCaller?.(caller)) ??
+  caller.principal ??
+  (caller.via === 'service' ? 'a service' : 'unknown');
 
 /** The service that the kinds of an API group belong to, if it is a group of a known cloud. */
 export const serviceOfGroup = (group: string): string | undefined => askClouds((cloud) => cloud.serviceOfGroup(group));

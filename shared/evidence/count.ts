@@ -1,4 +1,5 @@
 /** Turns one entry of the journal into figures. No I/O. */
+import { nameOfCaller } from '../clouds/index.ts';
 import { groupBy } from '../collections.ts';
 import { LIMITS } from '../limits.ts';
 import type { Rank } from '../model/hit.ts';
@@ -79,6 +80,15 @@ function examplesOf(
   ];
 }
 
+function rowsOfCaller(entry: ChangeEntry, { counts: { changes } }: Figures): Row[] {
+  if (!changes) return [];
+  const figures = { counts: { changes }, durations: {} };
+  return [
+    { by: 'caller', name: nameOfCaller(entry), ...figures },
+    { by: 'via', name: entry.via ?? 'unknown', ...figures },
+  ];
+}
+
 export function tallyChange(
   entry: ChangeEntry,
   histories: readonly NudgeHistory[],
@@ -90,6 +100,7 @@ export function tallyChange(
     rows: [
       { by: 'total', name: '', ...whole },
       { by: 'feed', name: entry.feed, ...whole },
+      ...rowsOfCaller(entry, whole),
       ...kinds.map(
         ([name, some]): Row => ({ by: 'kind', name, ...figuresOf(entry, some, verdict, ['first', 'first-of-kind']) }),
       ),

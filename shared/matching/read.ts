@@ -11,6 +11,9 @@ import { distinctKeys } from '../model/key.ts';
 import { createAccountFilter } from './accounts.ts';
 import { samePrincipal } from './principals.ts';
 
+/** An event with an absurd year counts as one that has no time. */
+const LATEST_TIME = Date.UTC(3000, 0);
+
 const clip = (text: string): string => text.slice(0, LIMITS.identifierLength);
 
 /** An id that is missing or too long gives way to a hash. Cutting it could make two events one, and lose the second. */
@@ -46,11 +49,11 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
     const event = withinBounds(input);
     if (typeof event === 'string') return { type: 'invalid', reason: event };
     const finding = find(event);
-    const { meaning, account, region, principal, session, signOfLife, oversized } = finding;
+    const { meaning, account, region, principal, session, sourceIdentity, via, signOfLife, oversized } = finding;
     const id = stableId(finding.id, event);
     const action = clip(finding.action ?? '');
     const time = Date.parse(finding.time ?? '');
-    const when = Number.isFinite(time) && { time };
+    const when = time >= 0 && time < LATEST_TIME && { time };
     const sign = signOfLife && !refuseAccount(account) && { signOfLife: { ...signOfLife, ...when } };
     const about = { id, ...(action && { action }), ...sign };
     if (meaning.type === 'invalid' || meaning.type === 'ignored') return { ...meaning, ...about };
@@ -71,6 +74,8 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
       ...(account && { account }),
       ...(principal && { principal: clip(principal) }),
       ...(session && { session: clip(session) }),
+      ...(sourceIdentity && { sourceIdentity: clip(sourceIdentity) }),
+      ...(via && { via }),
       keys,
       urgent: meaning.urgent ?? false,
       ...(meaning.ruleFailed && { ruleFailed: true }),

@@ -1,3 +1,4 @@
+import type { Caller } from './caller.ts';
 import type { CanaryPath, Feed, FeedPart } from './feed.ts';
 import type { ScopedKey } from './key.ts';
 
@@ -18,7 +19,7 @@ export interface FeedHints {
 }
 
 /** An event that reports a change to the resources in `keys`. It holds identifiers only. */
-export interface Change extends FeedHints {
+export interface Change extends FeedHints, Readonly<Caller> {
   readonly type: 'change';
   /** The same for every delivery of the event, and different for every other event. */
   readonly id: string;
@@ -27,10 +28,6 @@ export interface Change extends FeedHints {
   /** When the change happened by the cloud's clock, in epoch milliseconds. */
   readonly time?: number;
   readonly account?: string;
-  /** Who made the change: a role or user ARN, an AWS service, or an Azure application id. */
-  readonly principal?: string;
-  /** The name of the session, if the principal is an assumed role. For an SSO user it is the user's name. */
-  readonly session?: string;
   /** Never empty. */
   readonly keys: readonly ScopedKey[];
   /** A warning that cannot wait out a gap: spot interruption, rebalance, lifecycle action. */

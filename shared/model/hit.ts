@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { caller } from './caller.ts';
 import { WORK_CLASSES } from './purposes.ts';
 import { target } from './target.ts';
 
@@ -11,8 +12,7 @@ const hit = z.object({
     id: z.string(),
     action: z.string(),
     time: z.optional(z.number()),
-    principal: z.optional(z.string()),
-    session: z.optional(z.string()),
+    ...caller.shape,
     feed: z.optional(z.string()),
     urgent: z.boolean(),
   }),

@@ -39,7 +39,8 @@ const histogram = z.record(z.string(), z.number());
 const GROWTH = 1.04;
 
 const row = z.object({
-  by: z.enum(['total', 'kind', 'feed', 'service']),
+  /** A row of a `caller`, by its short name, or of a `via` counts only `changes`. */
+  by: z.enum(['total', 'kind', 'feed', 'service', 'caller', 'via']),
   name: z.string(),
   counts: z.partialRecord(z.enum(COUNTS), z.number()),
   durations: z.partialRecord(z.enum(DURATIONS), histogram),

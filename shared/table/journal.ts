@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { CORRECTION_CAUSES } from '../model/activity.ts';
+import { caller } from '../model/caller.ts';
 import { rank } from '../model/hit.ts';
 import { type StatusChange, statusChange } from '../model/observation.ts';
 import { ROUTE_OUTCOMES } from '../model/outcomes.ts';
@@ -43,8 +44,7 @@ const changeEntry = z.object({
   position: z.string(),
   id: z.string(),
   action: z.string(),
-  principal: z.optional(z.string()),
-  session: z.optional(z.string()),
+  ...caller.shape,
   feed: z.string(),
   /** By the cloud's clock, or on arrival if the event does not say. */
   changedAt: z.number(),

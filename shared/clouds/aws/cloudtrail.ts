@@ -8,6 +8,7 @@ import type { ScopedKey } from '../../model/key.ts';
 import { changed, type Finding, ignored, invalid, type Meaning, type Names } from '../cloud.ts';
 import { wordList } from '../words.ts';
 import { isAwsAccount, isAwsRegion, parseArn } from './arn.ts';
+import { callerOfRecord } from './callers.ts';
 import { keysOfCall } from './calls.ts';
 import { isCanary, pathOfCanary } from './canary.ts';
 import { keysOfArn, type Place } from './keys.ts';
@@ -30,15 +31,6 @@ const TRAFFIC =
 const OUTCOME = /(Result|Started|Succeeded|Completed|Failed|Abandoned|Event)$/;
 /** Lambda and CloudFront put their API's version in a call's name. */
 const API_VERSION = /20\d\d_?\d\d_?\d\d(v\d+)?$/;
-
-const principalOf = (record: unknown): string | undefined =>
-  textAt(record, 'userIdentity.sessionContext.sessionIssuer.arn') ??
-  textAt(record, 'userIdentity.arn') ??
-  textAt(record, 'userIdentity.invokedBy');
-
-/** People who sign in through IAM Identity Center share a role, and only the session's name tells them apart. */
-const sessionOf = (record: unknown): string | undefined =>
-  /^arn:[^:]*:sts::[^:]*:assumed-role\/.*\/([^/]+)$/.exec(textAt(record, 'userIdentity.arn') ?? '')?.[1];
 
 const hasFailed = (record: unknown): boolean => ['errorCode', 'errorMessage'].some((path) => textAt(record, path));
 
@@ -181,8 +173,7 @@ export function createCloudTrailReader(config: Config, names: Names): (event: JS
       account,
       region,
       oversized: feed && isOversized(record, service, name) ? { ...feed, service } : undefined,
-      principal: principalOf(record),
-      session: sessionOf(record),
+      ...callerOfRecord(record),
       meaning: reason === undefined ? meaningOf(event, name, place) : ignored(reason),
     };
   };

@@ -3,6 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import { textAt } from '../../json.ts';
 import { serviceOf } from '../../model/key.ts';
 import type { Cloud, Finding, Names } from '../cloud.ts';
+import { nameOfCaller } from './callers.ts';
 import { createCloudTrailReader } from './cloudtrail.ts';
 import { IDENTIFIER_WORDS } from './identifiers.ts';
 import { KIND_RULES } from './kinds.ts';
@@ -52,6 +53,7 @@ export const aws: Cloud = {
   resourceOf,
   keysOfReference,
   keysForName,
+  nameOfCaller,
   traitsOf: (service) => (Object.hasOwn(SERVICES, service) ? serviceFacts(service) : undefined),
   feedOf: ({ key, account, region }, stackRegion) => ({
     account,

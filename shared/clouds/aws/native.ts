@@ -48,6 +48,8 @@ export function createNativeReader(
       time: textAt(event, 'time'),
       account,
       region,
+      // A service's notice does not say who caused what it reports.
+      via: source.startsWith('aws.') ? 'service' : undefined,
       meaning: meaningOf(event, source, detailType, { account, region }),
     };
   };

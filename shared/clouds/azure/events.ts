@@ -3,6 +3,7 @@ import { ALL_REGIONS } from '../../model/feed.ts';
 import type { ScopedKey } from '../../model/key.ts';
 import { changed, type Finding, ignored, type Meaning } from '../cloud.ts';
 import { wordList } from '../words.ts';
+import { callerOfApplication } from './callers.ts';
 import { azureKey, childrenKey, deletionKey, isArmId, parentOf, spellingsOf } from './keys.ts';
 
 /** Actions that only read. A controller lists keys whenever it observes, so acting on that would loop. */
@@ -54,7 +55,7 @@ export function readEvent(event: unknown): Finding | undefined {
     account,
     region: ALL_REGIONS,
     signOfLife: account === undefined ? undefined : { account, region: ALL_REGIONS },
-    principal: textAt(event, 'data.claims.appid') ?? textAt(event, 'data.claims.azp'),
+    ...callerOfApplication(textAt(event, 'data.claims.appid') ?? textAt(event, 'data.claims.azp')),
     meaning: meaningOf(type, operation, id),
   };
 }

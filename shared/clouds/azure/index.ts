@@ -1,6 +1,7 @@
 import { ALL_REGIONS } from '../../model/feed.ts';
 import type { ScopedKey } from '../../model/key.ts';
 import type { Cloud } from '../cloud.ts';
+import { nameOfCaller } from './callers.ts';
 import { readEvent } from './events.ts';
 import { azureKey, INLINE_CHILDREN, isArmId } from './keys.ts';
 import { isAzureGroup, KIND_RULES, LINKS, resourceOf } from './objects.ts';
@@ -20,6 +21,7 @@ export const azure: Cloud = {
   resourceOf,
   keysOfReference,
   keysForName: (text) => keysOfReference(text) ?? [],
+  nameOfCaller,
   traitsOf: (service) => (service === 'azure' ? {} : undefined),
   feedOf: ({ account }) => ({ account, region: ALL_REGIONS }),
 };

@@ -52,6 +52,7 @@ describe('an event', () => {
       type: 'change',
       feed: '111122223333/eu-west-1',
       session: 'session',
+      via: 'cli',
       id: event.detail.eventID,
       action: 'ssm:PutParameter',
       time: Date.parse(event.time),
