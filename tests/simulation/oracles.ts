@@ -2,6 +2,7 @@
 
 import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { EVENT_OUTCOMES, NUDGE_OUTCOMES, ROUTE_OUTCOMES } from '../../shared/model/outcomes.ts';
+import { noChangeWaitsForALongPoll } from './no-change-waits.ts';
 import type { Stage } from './scenarios/stage.ts';
 import { PAYLOAD, type Resource, regionOf, serviceOf } from './world/cloud.ts';
 import type { SentEvent } from './world/history.ts';
@@ -264,8 +265,7 @@ const longPollsNeedCover: Oracle = function* ({ world }) {
   const { objects } = world.history;
   for (const object of objects.filter(({ states }) => states.some(({ state }) => state.poll))) {
     const changes = object.patches.filter(({ annotation }) => annotation === POLL_ANNOTATION);
-    for (const { token, found, startedAt } of changes) {
-      if (found.poll?.by === 'user') yield `a user's interval on ${object.id} was changed at ${stamp(startedAt)}`;
+    for (const { token, startedAt } of changes) {
       const unfit = heldForTwoSyncs(isPlainlyUnfit, object, startedAt);
       if (token && unfit) yield `${object.id} got a long poll at ${stamp(startedAt)}, long after it had lost its cover`;
     }
@@ -295,7 +295,7 @@ const ORACLES: Record<number, Oracle> = {
   9: workIsBounded,
   10: promptWorkOvertakes,
   11: gapsAreMadeUpFor,
-  12: longPollsNeedCover,
+  12: (stage) => [...noChangeWaitsForALongPoll(stage), ...longPollsNeedCover(stage)],
 };
 
 export const judge = (stage: Stage) => [

@@ -89,6 +89,7 @@ export class Stage {
     const event = { id, body: JSON.stringify(build(id)), resources: new Set(resources), by, sentAt: this.world.now };
     this.world.trace?.(`${id} reports ${resources.map(({ id }) => id).join(', ') || 'noise'} by ${by ?? 'a person'}`);
     this.world.history.events.set(id, event);
+    if (!by) for (const resource of resources) this.world.history.changes.push({ resource, at: this.world.now });
     this.stack.accept(event);
     return event;
   }

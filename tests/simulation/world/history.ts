@@ -14,6 +14,12 @@ export interface SentEvent {
   arrivedAt?: number;
 }
 
+/** What happened in the cloud, whether or not its event came. */
+export interface Change {
+  readonly resource: Resource;
+  readonly at: number;
+}
+
 export interface Patch {
   readonly object: Managed;
   readonly startedAt: number;
@@ -42,6 +48,7 @@ export class History {
   readonly objects: Managed[] = [];
   /** By id. */
   readonly events = new Map<string, SentEvent>();
+  readonly changes: Change[] = [];
   readonly patches: Patch[] = [];
   readonly logs: LogLine[] = [];
   /** Those of the logs that tell of a nudge, by target. */

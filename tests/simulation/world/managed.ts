@@ -1,4 +1,4 @@
-import { SECOND } from '../../../shared/clock.ts';
+import { MINUTE, SECOND } from '../../../shared/clock.ts';
 import { type KubeObject, type Target, targetId } from '../../../shared/model/target.ts';
 import { arn } from '../../fixtures/events/builders.ts';
 import { PAYLOAD, type Resource, TYPES, type Type } from './cloud.ts';
@@ -31,7 +31,20 @@ export const POLL_ANNOTATION = 'crossplane.io/poll-interval';
 export const resourcesOf = ({ resource, watches, deleted }: State): Resource[] =>
   deleted ? [] : [resource, watches].filter((each) => each !== undefined);
 
-/** A Kubernetes object and its controller, which never polls: it looks only when it is woken. */
+/** Crossplane's default for `--poll` in the upjet providers. */
+const SHORT_POLL = 10 * MINUTE;
+
+const UNITS = { h: 60 * MINUTE, m: MINUTE, s: SECOND, ns: 0 };
+
+const intervalOf = ({ poll }: State): number =>
+  poll
+    ? [...poll.value.matchAll(/(\d+)(\D+)/g)].reduce((sum, [, count, unit]) => sum + count * UNITS[unit], 0)
+    : SHORT_POLL;
+
+/**
+ * A Kubernetes object and its controller. Its polls are worked out and not played, so they hide no lost nudge, and a
+ * schedule still comes to an end.
+ */
 export class Managed {
   readonly uid: string;
   readonly target: Target;
@@ -42,6 +55,8 @@ export class Managed {
   state: State = {};
   version = 0;
   readonly patches: Patch[] = [];
+  /** When it was created, and each time that it was woken. */
+  readonly #looks: number[];
   onReconcile = () => {};
 
   constructor(
@@ -56,6 +71,7 @@ export class Managed {
     this.target = { cluster: cluster.name, apiVersion, kind, plural, name, ...(namespaced && { namespace: 'apps' }) };
     this.id = targetId(this.target);
     this.annotation = `${type === 'cache' ? 'kubenudge' : 'crossplane'}.io/reconcile-requested-at`;
+    this.#looks = [world.now];
     this.update(state);
   }
 
@@ -78,12 +94,21 @@ export class Managed {
     world.after(delay, () => {
       const { resource, token, paused, deleted } = this.state;
       if (paused || deleted) return;
+      this.#looks.push(world.now);
       const left = (resource?.busyUntil ?? 0) - world.now;
       this.update({ seen: { at: world.now, busy: left > 0, token } });
       // ACK goes on looking by itself until the resource has settled.
       if (left > 0 && this.type === 'cache') this.wake(left + world.random.between(0, 30 * SECOND));
       this.onReconcile();
     });
+  }
+
+  /** When its controller first looks from some time on, woken or polling. Each look sets the time of the next poll. */
+  firstLookAfter(time: number): number {
+    const woken = this.#looks.find((at) => at >= time) ?? Number.POSITIVE_INFINITY;
+    let polled = this.#looks.findLast((at) => at < time) ?? woken;
+    while (polled < time) polled += intervalOf(this.states.findLast(({ at }) => at <= polled).state);
+    return Math.min(woken, polled);
   }
 
   /** The object as the API server gives it, now or as it was. */

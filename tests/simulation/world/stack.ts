@@ -68,6 +68,8 @@ export class Stack {
   deployed = DEFAULTS;
   readonly clusters = new Map<string, Cluster>();
   readonly partitions: Partitions = new Map();
+  /** What fails outright at present. A function that is down ends each invocation before it has done anything. */
+  readonly down = new Set<FunctionName | 'table' | 'table writes' | 'queues'>();
   readonly events: Queue;
   readonly nudges: Queue;
   readonly bulk: Queue;
@@ -85,7 +87,7 @@ export class Stack {
     playing = world;
     this.#world = world;
     const { clock, telemetry } = new Process(world, 'operator');
-    const reach = this.ports(async (_, effect) => effect());
+    const reach = this.#reach(async (_, effect) => effect());
     const stack = this;
     this.operator = {
       ...reach,
@@ -102,6 +104,7 @@ export class Stack {
       }
       this.#invoke('route', (context, deadline) => routeBatch(context, batch, deadline), done);
     });
+    this.events.visibilityTimeout = visibilityOf('route') * SECOND;
     const toNudge = (batch, done) =>
       this.#invoke('nudge', (context, deadline) => nudgeBatch(context, batch, deadline), done);
     this.nudges = new Queue(world, toNudge, { holdsNudges: true });
@@ -173,6 +176,7 @@ export class Stack {
   routes = () => this.items().filter(isRoute).map(routeOf);
 
   #invoke(name: FunctionName, work, done = (_) => {}, timeout = FUNCTION_TIMEOUTS[name] * SECOND) {
+    if (this.down.has(name)) return void this.#world.after(SECOND, () => done(undefined));
     const { random } = this.#world;
     const idle = this.#idle[name];
     const warm = idle.length > 1 || (idle.length === 1 && random.chance(0.5)) ? random.draw(idle) : undefined;
@@ -211,6 +215,20 @@ export class Stack {
   }
 
   ports(call: Call): { table: Table; queues: Queues } {
+    const { down } = this;
+    const isRefused = (what: string) =>
+      what.startsWith('sends')
+        ? down.has('queues')
+        : down.has('table') || (down.has('table writes') && !/^(gets|queries) /.test(what));
+    const refuse = () => {
+      throw new Error('injected fault');
+    };
+    return this.#reach((what, effect, options) =>
+      down.size > 0 && isRefused(what) ? call(what, refuse) : call(what, effect, options),
+    );
+  }
+
+  #reach(call: Call): { table: Table; queues: Queues } {
     const world = this.#world;
     const { history } = world;
     const watcher = {
