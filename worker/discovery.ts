@@ -38,6 +38,8 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
   const { config, clock, api, scanner, sendToHub, log } = context;
   /** Each kind as the hub has been told of it, by `kindId`. */
   const reported = new Map<string, KindState>();
+  /** The kinds that the hub keeps for their long polls, even if they are no longer wanted. */
+  const kept = new Set<string>();
   let rotation: Rotation | undefined;
   let accounts: ProviderAccounts | undefined;
   let listedSince = clock.now();
@@ -56,6 +58,9 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
     const relist = new Set(command.relist);
     for (const [id, { kind }] of reported) if (relist.has(id)) dropCursor(kind);
     for (const kind of command.missing) if (!reported.has(kindId(kind))) dropCursor(kind);
+    // The hub disagrees about a kept kind once it has dropped it. If it has not, it asks for the kind again.
+    for (const id of relist) kept.delete(id);
+    for (const id of command.keep ?? []) kept.add(id);
   }
 
   return async (commands) => {
@@ -70,7 +75,7 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
 
     // After one failure to reach the hub, no further kind is begun.
     const hubFailures: unknown[] = [];
-    const hub = hubStore(reported, (message) =>
+    const hub = hubStore(reported, kept, (message) =>
       sendToHub(message).catch((error: unknown) => {
         hubFailures.push(error);
         throw error;
@@ -98,7 +103,11 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
 }
 
 /** Sends a sync's findings to the hub, and notes in `reported` what it has been sent. */
-function hubStore(reported: Map<string, KindState>, sendToHub: SendToHub): Omit<KindStore, keyof AccountStore> {
+function hubStore(
+  reported: Map<string, KindState>,
+  kept: ReadonlySet<string>,
+  sendToHub: SendToHub,
+): Omit<KindStore, keyof AccountStore> {
   return {
     known: [...reported.values()],
     setProviders: (facts) => sendToHub({ type: 'providers', facts }),
@@ -121,9 +130,11 @@ function hubStore(reported: Map<string, KindState>, sendToHub: SendToHub): Omit<
       await sendToHub({ type: 'health', kind, error });
       reported.set(kindId(kind), { ...last, kind, error });
     },
-    async retire(kind) {
-      await sendToHub({ type: 'retired', kind });
+    async retire(kind, isUninstalled) {
+      await sendToHub({ type: 'retired', kind, isUninstalled });
+      if (kept.has(kindId(kind)) && !isUninstalled) return false;
       reported.delete(kindId(kind));
+      return true;
     },
   };
 }

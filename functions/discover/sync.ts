@@ -1,12 +1,12 @@
 import type { Deadline } from '../../shared/clock.ts';
-import { applyReport, retireKind } from '../../shared/discovery/apply.ts';
+import { applyReport } from '../../shared/discovery/apply.ts';
 import { readInstalledKinds } from '../../shared/discovery/kinds.ts';
 import type { Scanner } from '../../shared/discovery/scan.ts';
 import { type KindStore, type SyncOutcome, type SyncSummary, syncKinds } from '../../shared/discovery/sync.ts';
+import { retireIfDone } from '../../shared/discovery/unwanted.ts';
 import type { ClusterApi } from '../../shared/kubernetes/api.ts';
 import { ClusterError } from '../../shared/kubernetes/errors.ts';
 import { type KindRef, kindId } from '../../shared/model/target.ts';
-import { withdrawIfExcluded } from '../../shared/polls/excluded.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import { type Cluster, readControl } from '../../shared/table/control.ts';
 import { withSyncLease } from '../../shared/table/lease.ts';
@@ -109,9 +109,6 @@ async function tableStore(ports: SyncContext, cluster: string): Promise<KindStor
     async setError(kind, error) {
       if (syncOf(kind).error !== error) await putKindSync(ports.table, { ...syncOf(kind), error });
     },
-    async retire(kind) {
-      await withdrawIfExcluded(ports, syncOf(kind));
-      await retireKind(ports, syncOf(kind));
-    },
+    retire: (kind, isUninstalled) => retireIfDone(ports, syncOf(kind), isUninstalled),
   };
 }

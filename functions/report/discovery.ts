@@ -1,12 +1,13 @@
 /** Keeps the table in step with a worker's discovery. The caller holds the cluster's sync lease. */
 
-import { applyReport, retireKind } from '../../shared/discovery/apply.ts';
+import { filterAsync } from 'es-toolkit';
+import { applyReport } from '../../shared/discovery/apply.ts';
 import { kindDigest } from '../../shared/discovery/position.ts';
+import { holdsLongPolls, retireIfDone } from '../../shared/discovery/unwanted.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Report } from '../../shared/model/scan.ts';
 import { positionOf } from '../../shared/model/scan.ts';
 import { type KindRef, kindId } from '../../shared/model/target.ts';
-import { withdrawIfExcluded } from '../../shared/polls/excluded.ts';
 import { wakeDrain } from '../../shared/queues/nudges.ts';
 import { type DiscoveryMessage, otherVersionOf, type Round, sendSyncCommand } from '../../shared/queues/workers.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
@@ -40,11 +41,8 @@ export async function applyDiscovery(context: WorkerDiscovery, cluster: string, 
       return applyScan(context, await syncOf(sent.report.kind), sent.report, sent.follows);
     case 'health':
       return void (await putKindSync(context.table, { ...(await syncOf(sent.kind)), error: sent.error }));
-    case 'retired': {
-      const sync = await syncOf(sent.kind);
-      await withdrawIfExcluded(context, sync);
-      return retireKind(context, sync);
-    }
+    case 'retired':
+      return void (await retireIfDone(context, await syncOf(sent.kind), sent.isUninstalled === true));
     case 'providers':
       return updateProviderFacts(context.table, cluster, sent.facts);
     case 'round':
@@ -81,12 +79,14 @@ async function endRound(context: WorkerDiscovery, cluster: string, round: Round)
   const syncs = await readKindSyncs(context.table, cluster);
   const ours = new Map(syncs.map((sync) => [kindId(sync.kind), sync]));
   const relist = [...theirs.keys()].filter((id) => kindDigest(ours.get(id) ?? {}) !== theirs.get(id));
-  const missing = syncs.map(({ kind }) => kind).filter((kind) => !theirs.has(kindId(kind)));
+  const missing = syncs.filter(({ kind }) => !theirs.has(kindId(kind))).slice(0, MISSING_PER_COMMAND);
   if (relist.length + missing.length > 0) {
+    const kept = await filterAsync(missing, (sync) => holdsLongPolls(context.table, sync), { concurrency: 16 });
     await sendSyncCommand(context.queues, cluster, {
       type: 'repair',
       relist,
-      missing: missing.slice(0, MISSING_PER_COMMAND),
+      missing: missing.map(({ kind }) => kind),
+      ...(kept.length > 0 && { keep: kept.map(({ kind }) => kindId(kind)) }),
     });
   }
 

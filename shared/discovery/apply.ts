@@ -8,6 +8,7 @@ import type { Span } from '../model/observation.ts';
 import type { Report } from '../model/scan.ts';
 import { kindId, objectName } from '../model/target.ts';
 import { differsInPollFacts, mayHaveMissedSweep, needsReview, withDecision } from '../polls/changes.ts';
+import { longPollOf } from '../polls/entries.ts';
 import type { Ports } from '../runtime/ports.ts';
 import { deleteEntries, type Entry, entriesOf, putEntries, readEntries } from '../table/inventory.ts';
 import { putInJournal, statusEntryOf } from '../table/journal.ts';
@@ -36,6 +37,7 @@ import { editedPart, withEdits } from './edits.ts';
 import { needsCheck, withFollowed } from './settling.ts';
 import { showsChange, witness } from './witness.ts';
 
+type RoutesState = ReturnType<typeof routesStateOf>;
 type Counts = Required<Pick<KindSync, 'objects' | 'routes' | 'routesByFeed'>>;
 
 /**
@@ -45,13 +47,15 @@ type Counts = Required<Pick<KindSync, 'objects' | 'routes' | 'routesByFeed'>>;
 export async function applyReport(ports: Ports, sync: KindSync, report: Report): Promise<KindSync> {
   const state = routesStateOf(sync, report.cursor.rules);
   const hasMissed = sync.syncedAccounts === report.cursor.accounts ? becameRoutable : becameRoutableInAnyAccount;
-  const catchUp = state === 'current' ? hasMissed : undefined;
+  // An install or new key rules nudge nothing, since short polls find what was missed. A long poll would take hours.
+  const catchUp = (each: Comparison): boolean =>
+    longPollOf(each.after) === undefined ? state === 'current' && hasMissed(each) : becameRoutable(each);
   const getsCheck = (each: Comparison): boolean =>
     state === 'current' && needsCheck(each, report.page ? 'listing' : 'watch') && !hasMissed(each);
   const found = await compare(ports.table, sync.cluster, report);
   const span = await spanOf(ports, sync, found);
   const dated = found.map((each) => witness(withEdits(each, span), span));
-  const compared = dated.map((each) => withFollowed(each, getsCheck(each) || catchUp?.(each) === true));
+  const compared = dated.map((each) => withFollowed(each, getsCheck(each) || catchUp(each)));
   const counts = await recount(ports, sync, compared);
   // These go first: once an entry is written, a repeat of this report no longer finds that it changed.
   await putInJournal(
@@ -67,7 +71,7 @@ export async function applyReport(ports: Ports, sync: KindSync, report: Report):
     compared.filter((each) => mayHaveMissedSweep(each) || getsCheck(each)),
   );
   const [rerouted, others] = partition(compared, (each) => state === 'unverified' || differs(each));
-  await change(ports, rerouted, catchUp);
+  await change(ports, rerouted, catchUp, state);
   await putEntries(
     ports.table,
     others.filter((each) => differsInPollFacts(each) || differsInDetail(each)).flatMap(({ after }) => after ?? []),
@@ -144,11 +148,16 @@ async function spanOf({ table, clock }: Ports, sync: KindSync, compared: Compari
  * 2. New routes are written before the catch-up nudge is queued, so that no event falls between the two.
  * 3. The entry gets its final value last, so that a crash before the nudge is queued makes the next sync queue it.
  */
-async function change(ports: Ports, changes: Comparison[], catchUp?: (change: Comparison) => boolean): Promise<void> {
+async function change(
+  ports: Ports,
+  changes: Comparison[],
+  catchUp?: (change: Comparison) => boolean,
+  state?: RoutesState,
+): Promise<void> {
   const { table } = ports;
   const entries = changes.flatMap(({ after }) => after ?? []);
   // A first sync skips step 1, and so a third of its writes. At worst that leaves a route to a deleted object.
-  await putEntries(table, changes.filter(({ before }) => before || catchUp).map(entryInDoubt));
+  await putEntries(table, changes.filter(({ before }) => before || state === 'current').map(entryInDoubt));
   await putRoutes(
     table,
     entries.flatMap(({ target, keys }) => keys.map((key) => ({ ...key, target, origin: 'discovered' }))),

@@ -1,5 +1,6 @@
 /** Which of a cluster's kinds a sync looks at. */
 import { MINUTE } from '../clock.ts';
+import { groupBy } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';
 import { isFault } from '../kubernetes/errors.ts';
@@ -16,23 +17,31 @@ export interface InstalledKinds {
   readonly wanted: ReadonlyMap<string, KindRef>;
   /** The kinds that describe providers and their ProviderConfigs, in a fixed order. */
   readonly providerSetup: readonly KindRef[];
-  /** Whether a kind is certainly uninstalled or no longer wanted, so that its routes may go. */
-  isRetired(kind: KindRef): Promise<boolean>;
+  /** A kind that the settings no longer want, at a version that it can be listed at. Undefined for any other. */
+  unwanted(kind: KindRef): KindRef | undefined;
+  /** Whether a kind is certainly uninstalled. */
+  isUninstalled(kind: KindRef): Promise<boolean>;
 }
 
 export async function readInstalledKinds(api: ClusterApi, config: Config): Promise<InstalledKinds> {
-  const served = new Set<string>();
+  const versions: KindRef[] = [];
   const kinds = await api.kinds((kind) => {
-    served.add(kindId(kind));
+    versions.push(kind);
     return isWantedKind(config, kind) || isProviderSetup(kind);
   });
+  const served = groupBy(versions, kindId);
   const wanted = new Map(kinds.filter((kind) => isWantedKind(config, kind)).map((kind) => [kindId(kind), kind]));
   return {
     wanted,
     providerSetup: kinds.filter(isProviderSetup).sort((a, b) => kindId(a).localeCompare(kindId(b), 'en')),
-    async isRetired(kind) {
-      if (wanted.has(kindId(kind))) return false;
-      if (fitsKind(config.exclude.kinds, kind) || served.has(kindId(kind))) return true;
+    unwanted(kind) {
+      if (wanted.has(kindId(kind))) return undefined;
+      const all = served.get(kindId(kind));
+      if (!all) return fitsKind(config.exclude.kinds, kind) ? kind : undefined;
+      return all.find(({ apiVersion }) => apiVersion === kind.apiVersion) ?? all[0];
+    },
+    async isUninstalled(kind) {
+      if (served.has(kindId(kind))) return false;
       // A server can leave a kind out of its list for a while, so only the API server's own 404 proves its absence.
       try {
         await api.list(kind, undefined, 1);

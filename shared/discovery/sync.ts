@@ -35,7 +35,8 @@ export interface KindStore extends AccountStore {
   apply(report: Report): Promise<void>;
   /** Records how a kind's scan ended, if that differs from what is recorded. */
   setError(kind: KindRef, error: string | undefined): Promise<void>;
-  retire(kind: KindRef): Promise<void>;
+  /** Resolves to whether the kind is forgotten. One that is still installed is kept while it has long polls to take back. */
+  retire(kind: KindRef, isUninstalled: boolean): Promise<boolean>;
   setProviders(facts: ProviderFacts): Promise<void>;
 }
 
@@ -143,11 +144,13 @@ async function syncKind(options: SyncOptions, context: ScanContext, state: KindS
   const logFailure = (error: unknown) => log('warn', 'kind failed', { kind: kindId(kind), error: messageOf(error) });
   if (shouldStop()) return 'unfinished';
   try {
-    if (await installed.isRetired(kind)) {
-      await store.retire(kind);
+    const unwanted = installed.unwanted(kind);
+    if (unwanted && (await store.retire(kind, false))) return 'synced';
+    if (await installed.isUninstalled(kind)) {
+      await store.retire(kind, true);
       return 'synced';
     }
-    for await (const report of scanner.scan(context, kind, cursor)) {
+    for await (const report of scanner.scan(context, unwanted ?? kind, cursor)) {
       await store.apply(report);
       if (shouldStop() && !report.page?.last) return 'unfinished';
     }

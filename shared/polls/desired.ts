@@ -10,7 +10,7 @@ import type { Cluster, Control } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
 import type { KindSync } from '../table/syncs.ts';
 import type { Findings } from '../table/unannounced.ts';
-import { longPollOf } from './entries.ts';
+import { isLeftOut, longPollOf } from './entries.ts';
 
 /** A kind is listed every hour. Once discovery has failed at that twice, its entries prove nothing. */
 export const UNSEEN_AFTER = 2 * HOUR;
@@ -19,7 +19,7 @@ export const UNSEEN_AFTER = 2 * HOUR;
 export interface PollSituation extends StackState {
   readonly cluster: Cluster;
   readonly control: Control;
-  /** Its worker reports, and has long had no good sync: its keys may not be those of the stack's events. */
+  /** It has long had no good sync, so its entries and keys may be out of date. */
   readonly isOutOfSync: boolean;
   readonly findings: Findings;
   readonly findingOf: FindingOf;
@@ -44,7 +44,7 @@ const MEANINGS = new Map(
     'not-managed': 'its cluster does not have --manage-polls',
     'kind-not-chosen': 'polls.kinds leaves its kind out',
     unsupported: "its kind's CRD does not show that the provider honours a poll interval",
-    'out-of-sync': "its cluster's worker has had no good sync for two hours",
+    'out-of-sync': 'its cluster has had no good sync for two hours',
     'kind-failing': 'its kind cannot be listed',
     'not-ready': 'it is not Ready and Synced',
     settling: 'it has not been Ready and Synced, with live feeds, for polls.after yet',
@@ -73,15 +73,13 @@ export function obstacleOfKind(
   return sync.honoursPoll ? undefined : 'unsupported';
 }
 
-const isOfOtherAccount = ({ reason }: Entry): boolean => reason === 'other-account' || reason === 'excluded-account';
-
-/** Another stack may serve the same cluster: for other accounts, or beside one in shadow mode. Its long polls stay. */
+/** Another stack may serve the same cluster: for what this one leaves out, or beside one in shadow mode. Its long polls stay. */
 export const isOursToTakeBack = ({ shadow }: Cluster, entry: Entry): boolean =>
-  entry.decided !== undefined || !(shadow || isOfOtherAccount(entry));
+  entry.decided !== undefined || !(shadow || isLeftOut(entry));
 
 function reasonToLeaveAlone({ control, now }: PollSituation, entry: Entry): string | undefined {
   if (entry.poll !== undefined && longPollOf(entry) === undefined) return 'user-interval';
-  if (isOfOtherAccount(entry) && !entry.decided) return entry.reason;
+  if (isLeftOut(entry) && !entry.decided) return entry.reason;
   const paused = pauseOver(control, { target: entry.target, account: entry.keys[0]?.account }, now);
   return paused ? 'paused' : entry.frozen;
 }

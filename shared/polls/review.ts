@@ -2,6 +2,7 @@
  * Keeps the poll intervals of a cluster as they should be. It works from the inventory alone, so it is the same for a
  * cluster with a worker, and goes on while a cluster cannot be reached.
  */
+import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { addToBacklog, callOffPollChanges } from '../backlog/backlog.ts';
 import { type Deadline, SECOND } from '../clock.ts';
@@ -13,14 +14,15 @@ import { feedId } from '../model/feed.ts';
 import { positionOf } from '../model/scan.ts';
 import { kindId, objectName, type Target, targetId } from '../model/target.ts';
 import type { Ports } from '../runtime/ports.ts';
-import { readControl } from '../table/control.ts';
+import { type Control, readControl } from '../table/control.ts';
 import { type Entry, entriesOf, putEntries, readEntries } from '../table/inventory.ts';
 import { withSyncLease } from '../table/lease.ts';
 import { deleteMarks, deleteReviews, putReview, type Review, readPollWork } from '../table/polls.ts';
 import { type KindSync, mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
-import type { PollSituation } from './desired.ts';
-import { basisOf, count, isOutdated, isRoutineDue, noCounts, type Step, stepFor } from './plan.ts';
-import { readSituation } from './situation.ts';
+import { hasPausedLongPoll } from './paused.ts';
+import { basisOf, count, isOutdated, isRoutineDue, noCounts, type Step } from './plan.ts';
+import { readSituation, type Situation } from './situation.ts';
+import { stepsFor } from './steps.ts';
 
 /** No page is begun after this, since a worker's reports wait for the lease meanwhile. */
 const WORK_FOR = 20 * SECOND;
@@ -41,7 +43,7 @@ interface Task {
 }
 
 interface Agenda {
-  readonly situation: PollSituation;
+  readonly situation: Situation;
   readonly tasks: readonly Task[];
   /** What is left of kinds that have no objects any more. */
   readonly staleReviews: readonly Review[];
@@ -52,14 +54,16 @@ interface Agenda {
 /** Resolves to whether it ran out of time. With nothing to do, it takes no lease and reads no object. */
 export async function reviewPolls(context: Ports, cluster: string, deadline: Deadline): Promise<boolean> {
   const { clock } = context;
-  if (!(await readAgenda(context, cluster))) return false;
+  const stored = await readStored(context, cluster);
+  measurePaused(context, cluster, stored.reviews);
+  if (!(await agendaOf(context, cluster, stored))) return false;
   for (let tries = 0; tries < LEASE.tries && !deadline.signal.aborted; tries++) {
     const unfinished = await withSyncLease(
       context,
       cluster,
       Math.min(deadline.at, clock.now() + LEASE.lasts),
       async () => {
-        const agenda = await readAgenda(context, cluster);
+        const agenda = await agendaOf(context, cluster, await readStored(context, cluster));
         const stopAt = clock.now() + Math.min(WORK_FOR, (deadline.at - clock.now()) / 2);
         return agenda !== undefined && carryOut(context, agenda, stopAt);
       },
@@ -70,13 +74,32 @@ export async function reviewPolls(context: Ports, cluster: string, deadline: Dea
   return false;
 }
 
+interface Stored {
+  readonly control: Control;
+  readonly reviews: readonly Review[];
+  readonly marks: readonly Target[];
+}
+
+async function readStored({ table }: Ports, cluster: string): Promise<Stored> {
+  const [control, work] = await Promise.all([readControl(table), readPollWork(table, cluster, MARKS_AT_ONCE)]);
+  return { control, ...work };
+}
+
+/** A pause that begins or ends has every kind reviewed, so the last reviews' counts are at most a sync behind. */
+function measurePaused({ telemetry }: Ports, cluster: string, reviews: readonly Review[]): void {
+  const objects = sumBy(reviews, ({ counts, unfinished }) => (unfinished?.lastCounts ?? counts).paused ?? 0);
+  if (objects === 0) return;
+  telemetry.measure('polls.paused', objects, cluster);
+  telemetry.log('warn', 'long polls paused', { cluster, objects });
+}
+
 /** Undefined if there is nothing to do. */
-async function readAgenda(context: Ports, name: string): Promise<Agenda | undefined> {
+async function agendaOf(
+  context: Ports,
+  name: string,
+  { control, reviews, marks }: Stored,
+): Promise<Agenda | undefined> {
   const { table } = context;
-  const [control, { reviews, marks }] = await Promise.all([
-    readControl(table),
-    readPollWork(table, name, MARKS_AT_ONCE),
-  ]);
   const cluster = control.clusters.get(name);
   if (!cluster || (!cluster.managePolls && reviews.length + marks.length === 0)) return undefined;
 
@@ -122,7 +145,7 @@ async function carryOut(context: Ports, agenda: Agenda, stopAt: number): Promise
   return agenda.hasMoreMarks || unfinished.includes(true);
 }
 
-const feedsOf = ({ region }: PollSituation, entries: readonly Entry[]): string[] =>
+const feedsOf = ({ region }: Situation, entries: readonly Entry[]): string[] =>
   entries.flatMap(({ keys }) => keys.map((key) => feedId(feedOf(key, region))));
 
 /** Work is added before its decision is stored and removed after, so a crash never leaves a decision without its work. */
@@ -150,7 +173,7 @@ async function take(context: Ports, steps: readonly Step[]): Promise<void> {
 }
 
 /** Returns the kind's review as it is stored afterwards. */
-async function reviewMarked(context: Ports, situation: PollSituation, task: Task): Promise<Review | undefined> {
+async function reviewMarked(context: Ports, situation: Situation, task: Task): Promise<Review | undefined> {
   const { table } = context;
   const { sync, last, marks } = task;
   const entries = await readEntries(table, marks);
@@ -160,15 +183,12 @@ async function reviewMarked(context: Ports, situation: PollSituation, task: Task
   const isCurrent = last && !isOutdated(situation, sync, last);
   const widened = { ...review, feeds, basis: isCurrent ? basisOf(situation, sync, feeds) : '' };
   await putReview(table, widened);
-  await take(
-    context,
-    entries.map((entry) => stepFor(situation, sync, entry)),
-  );
+  await take(context, await stepsFor(table, situation, sync, entries));
   await deleteMarks(table, marks);
   return widened;
 }
 
-const newReview = ({ cluster, now }: PollSituation, sync: KindSync): Review => ({
+const newReview = ({ cluster, now }: Situation, sync: KindSync): Review => ({
   cluster: cluster.name,
   kindId: kindId(sync.kind),
   at: now,
@@ -181,7 +201,7 @@ const newReview = ({ cluster, now }: PollSituation, sync: KindSync): Review => (
 /** Resolves to whether it ran out of time. It goes on where the last one stopped, if that one's basis still holds. */
 async function reviewKind(
   context: Ports,
-  situation: PollSituation,
+  situation: Situation,
   sync: KindSync,
   last: Review | undefined,
   stopAt: number,
@@ -197,7 +217,7 @@ async function reviewKind(
   let disowned = false;
   const entries = entriesOf(table, sync.cluster, review.kindId, { after: resumed?.unfinished?.after });
   for await (const page of pagesOf(entries, LIMITS.listPageObjects)) {
-    const steps = page.items.map((entry) => stepFor(situation, sync, entry));
+    const steps = await stepsFor(table, situation, sync, page.items);
     // After a crash, the stored review must not pass for the basis of decisions that were made since.
     if (!disowned && steps.some(({ updated }) => updated)) {
       const stored = resumed ? undefined : last;
@@ -208,6 +228,7 @@ async function reviewKind(
     for (const id of feedsOf(situation, page.items)) feeds.add(id);
     for (const step of steps) {
       count(situation, review.counts, step);
+      if (hasPausedLongPoll(situation, step.entry)) review.counts.paused = (review.counts.paused ?? 0) + 1;
       if (step.changesAt !== undefined) review.changesAt = Math.min(review.changesAt ?? Infinity, step.changesAt);
     }
     if (clock.now() > stopAt && page.items.length === LIMITS.listPageObjects) {

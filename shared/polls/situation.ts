@@ -5,26 +5,32 @@ import { readClusterSync } from '../table/syncs.ts';
 import { readUnannounced } from '../table/unannounced.ts';
 import { type PollSituation, UNSEEN_AFTER } from './desired.ts';
 
+export interface Situation extends PollSituation {
+  /** When the last sync that reached every kind began. */
+  readonly syncedAt: number;
+}
+
 /** What a review and `explain` both go by. It reads no object and no route. */
 export async function readSituation(
   access: FeedAccess & { readonly region: string },
   control: Control,
   cluster: Cluster,
-): Promise<PollSituation> {
+): Promise<Situation> {
   const { table, clock, config, region } = access;
-  const isWorker = cluster.connection.type === 'worker';
   const [feeds, findings, last] = await Promise.all([
     readFeeds(access),
     readUnannounced(table, cluster.name, clock.now()),
-    isWorker ? readClusterSync(table, cluster.name) : undefined,
+    readClusterSync(table, cluster.name),
   ]);
-  const isOutOfSync = last !== undefined && last.startedAt - (last.syncedAt ?? cluster.addedAt) > UNSEEN_AFTER;
+  const syncedAt = last?.syncedAt ?? cluster.addedAt;
+  const isOutOfSync = last !== undefined && clock.now() - syncedAt > UNSEEN_AFTER;
   return {
     config,
     region,
     feeds,
     cluster,
     control,
+    syncedAt,
     isOutOfSync,
     findings,
     findingOf: weighFindings(findings),

@@ -22,7 +22,13 @@ const syncCommand = z.discriminatedUnion('type', [
   /** List everything again, now. */
   z.object({ type: z.literal('sync'), requestedAt: z.optional(z.number()) }),
   /** The hub disagrees about the kinds in `relist`, and has routes for those in `missing`, which were not mentioned. */
-  z.object({ type: z.literal('repair'), relist: z.array(z.string()), missing: z.array(kindRef) }),
+  z.object({
+    type: z.literal('repair'),
+    relist: z.array(z.string()),
+    missing: z.array(kindRef),
+    /** Those of `missing` that have long polls. They are listed, wanted or not, until the hub has dropped them. */
+    keep: z.optional(z.array(z.string())),
+  }),
   /** The hub gives this worker no nudges, and says why. */
   z.object({ type: z.literal('refused'), reason: z.string() }),
 ]);
@@ -56,7 +62,8 @@ const discoveryMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('scan'), report, follows: z.optional(z.string()) }),
   /** A kind has begun to fail, or with no `error` has ceased to. */
   z.object({ type: z.literal('health'), kind: kindRef, error: z.optional(z.string()) }),
-  z.object({ type: z.literal('retired'), kind: kindRef }),
+  /** A kind is uninstalled, or else no longer wanted. */
+  z.object({ type: z.literal('retired'), kind: kindRef, isUninstalled: z.optional(z.boolean()) }),
   z.object({ type: z.literal('providers'), facts: providerFacts }),
   /** Ends a pass over all kinds. */
   round,

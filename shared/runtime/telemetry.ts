@@ -68,6 +68,8 @@ export const GAUGES = {
   'feeds.unheard-routes': 'Count',
   /** The same for a feed that is `unproven`. */
   'feeds.unproven-routes': 'Count',
+  /** Objects of one cluster that have a long poll while a pause holds their nudges back. Written while there are any. */
+  'polls.paused': 'Count',
   /** Since the oldest sweep that has nudges left to queue was started. Written while there is one. */
   'sweep.age': 'Seconds',
   /** How long the oldest entry of the journal that is due to be tallied has been due. Written every minute. */

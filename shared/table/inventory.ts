@@ -16,6 +16,8 @@ const pollDecision = z.object({
   at: z.number(),
   /** It does without one because of a gap in a feed, and its own polls make up for that gap. */
   forGap: z.optional(z.boolean()),
+  /** When a review found that the change had left the backlog, although discovery had not seen it. */
+  endedBy: z.optional(z.number()),
   /** When its last grant was due, and the gap to the next. */
   grants: z.optional(z.object({ dueAt: z.number(), gap: z.number() })),
 });
@@ -39,7 +41,7 @@ const entry = z.object({
   /** Its latest edits, oldest first. */
   edits: z.optional(z.array(edit)),
   ...pollFacts.shape,
-  /** Absent until this stack first changes its poll. */
+  /** Absent until this stack first changes its poll, or finds a long one that is its to take back. */
   decided: z.optional(pollDecision),
 });
 

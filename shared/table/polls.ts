@@ -14,6 +14,8 @@ const pollCounts = z.object({
   /** Those whose change is under way. */
   granting: z.number(),
   withdrawing: z.number(),
+  /** Those that have a long poll of this stack's while an operator's pause holds their nudges back. */
+  paused: z.optional(z.number()),
   /** Those that have none and are not getting one, by the reason. */
   short: z.record(z.string(), z.number()),
 });

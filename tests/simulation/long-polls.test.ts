@@ -29,13 +29,14 @@ function fleet(count, { longPolls = false, state = {}, deployed = SETTINGS, appe
   const cluster = stage.cluster('east', { worker: false });
   const records = [];
   world.after(appearAt, () => {
-    for (const name of range(count).map((index) => `record-${index}`)) {
-      const poll = longPolls && { value: formatOwnPoll(spreadInterval(12 * HOUR, { name })), by: 'kubenudge' };
-      records.push(
-        stage.object(cluster, 'record', { ready: { status: true, since: 0 }, ...(poll && { poll }), ...state }, name),
-      );
-    }
+    for (const name of range(count).map((index) => `record-${index}`))
+      records.push(stage.object(cluster, 'record', { ready: { status: true, since: 0 }, ...state }, name));
     stage.managePolls(cluster, true);
+  });
+  // The long polls come after the first sync, since an object that is first seen with one gets a catch-up.
+  world.after(appearAt + 5 * MINUTE, () => {
+    for (const record of longPolls ? records : [])
+      record.update({ poll: { value: formatOwnPoll(spreadInterval(12 * HOUR, record.target)), by: 'kubenudge' } });
   });
   return { stage, world, history: world.history, records, start: world.now };
 }

@@ -9,7 +9,7 @@ import { hasOrGetsLongPoll, longPollOf } from '../../../shared/polls/entries.ts'
 import { readSituation } from '../../../shared/polls/situation.ts';
 import { type Cluster, putCluster } from '../../../shared/table/control.ts';
 import { type Entry, entriesOf, readEntries } from '../../../shared/table/inventory.ts';
-import { type PollCounts, readPollWork, readReviews } from '../../../shared/table/polls.ts';
+import { readPollWork, readReviews } from '../../../shared/table/polls.ts';
 import { mayHaveObjects, readKindSync, readKindSyncs } from '../../../shared/table/syncs.ts';
 import type { Admin } from '../context.ts';
 import { savingsOf } from '../lookup/savings.ts';
@@ -19,7 +19,7 @@ export async function pollsViewOf(admin: Admin, { name, managePolls }: Cluster):
   if (!managePolls && reviews.length === 0) return undefined;
   const byKind = new Map(reviews.map((review) => [review.kindId, review.unfinished?.lastCounts ?? review.counts]));
   const counts = [...byKind.values()];
-  const total = (field: Exclude<keyof PollCounts, 'short'>): number => sumBy(counts, (each) => each[field]);
+  const total = (field: 'long' | 'granting' | 'withdrawing'): number => sumBy(counts, (each) => each[field]);
   const reasons = groupBy(
     counts.flatMap(({ short }) => Object.entries(short)),
     ([reason]) => reason,

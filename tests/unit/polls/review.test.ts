@@ -4,7 +4,6 @@ import { collect } from '../../../shared/collections.ts';
 import { configSchema } from '../../../shared/config/schema.ts';
 import { formatOwnPoll, POLL_BOUNDS, spreadInterval } from '../../../shared/controllers/poll-interval.ts';
 import { applyReport } from '../../../shared/discovery/apply.ts';
-import { withdrawIfExcluded } from '../../../shared/polls/excluded.ts';
 import { reviewPolls } from '../../../shared/polls/review.ts';
 import { stopPollChange } from '../../../shared/polls/wanted.ts';
 import { WORKER_PROTOCOL } from '../../../shared/queues/workers.ts';
@@ -77,6 +76,8 @@ async function start(found, { type = 'secret' } = {}) {
     const sync = await kindSync();
     await applyReport(context, sync, { kind: sync.kind, found: objects, deleted: [], cursor });
   }
+  // Their long polls come in a second report, since an object that is first seen with one gets a catch-up.
+  await report(found.map((each) => ({ ...each, poll: undefined })));
   await report(found);
 
   /** One invocation's review, and what it queued and read. */
@@ -128,13 +129,6 @@ test('a kind that has not been listed for two hours loses its long polls', async
   world.now += 2 * HOUR + MINUTE;
   await hearFeed(context, FEED, 2 * HOUR + MINUTE);
   expect((await review()).changes).toEqual(['poll-withdrawal unseen']);
-});
-
-test('a kind that is excluded loses its long polls before it leaves the inventory', async () => {
-  const { context, seen, kindSync } = await start([long('long'), covered('short')]);
-  const config = configSchema.parse({ exclude: { kinds: ['Queue.*'] } });
-  await withdrawIfExcluded({ ...context, config }, await kindSync());
-  expect(seen.queued).toMatchObject([{ cause: 'poll-withdrawal', target: { name: 'long' } }]);
 });
 
 test("an object that a sweep may have spared for its short poll gets a catch-up when it turns out to have a user's", async () => {
