@@ -53,6 +53,18 @@ export const LIMITS = {
   talliedTogether: 200,
   /** Examples of each sort that `report` gives for one kind. */
   examplesPerKind: 10,
+  /** Targets whose controllers' writes one page of `changes` hands on to the next. Past this, a correction goes unsaid. */
+  writesCarried: 20_000,
+  /** Items that one tick takes from the outbox. The rest wait for the next, for up to an hour. */
+  outboxItemsPerTick: 2000,
+  /** Callers whose changes get a notification each in one tick. All others share one. */
+  callersNotified: 10,
+  /** Targets, calls, feeds or kinds that one notification lists. The rest are only counted. */
+  listedInNotification: 10,
+  /** Notifications that wait for the bus to take them, in one table item. Past this, the oldest are dropped. */
+  unsentNotificationBytes: 128 * KiB,
+  /** Kubernetes Events that one tick records in one cluster. The rest are dropped. */
+  kubernetesEventsPerTick: 100,
   /** Routes in one answer of, or one request to, the admin function. Lambda's payloads end at 6 MB. */
   adminPageItems: 1000,
   /** A list in an answer that is cut by its size. */

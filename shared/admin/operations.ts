@@ -60,7 +60,9 @@ const cursor = z.optional(z.object({ cluster: z.string(), section: z.string(), a
 
 /** How far to look back, in milliseconds. */
 const within = z.number().check(z.nonnegative());
-const changesCursor = z.optional(z.object({ since: z.number(), after: z.string() }));
+const changesCursor = z.optional(
+  z.object({ since: z.number(), after: z.string(), writes: z.array(z.tuple([z.string(), z.number()])) }),
+);
 const tallyCursor = z.optional(z.object({ tallied: z.string(), after: z.string() }));
 
 /** `more: true` says that time ran out, and that the same request, `continued`, goes on from there. */
@@ -74,6 +76,7 @@ const DEFINITIONS = {
       controllerRoles: z.optional(controllerRoles),
       shadow: flag,
       managePolls: flag,
+      events: flag,
       /** Run the checks, and save nothing. */
       dryRun: flag,
     },
@@ -100,7 +103,15 @@ const DEFINITIONS = {
 
   explain: reads(selector.shape, explanation.shape),
   changes: reads(
-    { resource: z.optional(typedName), ...narrowing, within, by: z.optional(shortText), cursor: changesCursor },
+    {
+      resource: z.optional(typedName),
+      ...narrowing,
+      ...scope.shape,
+      within,
+      by: z.optional(shortText),
+      outside: flag,
+      cursor: changesCursor,
+    },
     { changes: z.array(changeView), cursor: changesCursor },
   ),
   'report.begin': reads({ within }, reportPeriod.shape),

@@ -1,5 +1,6 @@
 /** What the admin function answers with. `--json` prints these, so a field can be added but never changed. */
 import * as z from 'zod/mini';
+import { VIAS } from '../model/caller.ts';
 import { connection } from '../model/connection.ts';
 import { FEED_STATES, feed } from '../model/feed.ts';
 import { scopedKey } from '../model/key.ts';
@@ -48,6 +49,7 @@ export const clusterView = z.object({
   controllerRoles: z.array(z.string()),
   shadow: z.boolean(),
   managePolls: z.optional(z.boolean()),
+  events: z.optional(z.boolean()),
   /** Absent if the cluster is not managed and has no long poll left. */
   polls: z.optional(pollsView),
   addedBy: z.string(),
@@ -152,8 +154,14 @@ const pollView = z.object({
 /** One change, as it reached one target. */
 export const changeView = z.extend(z.omit(eventView, { nudge: true }), {
   target: targetView,
+  sourceIdentity: maybeText,
+  via: z.enum(VIAS),
+  /** The caller's short name. */
+  caller: z.string(),
   feed: z.string(),
   changedAt: time,
+  /** When the target's controller wrote to the cloud because of it, if that is known. */
+  correctedAt: z.optional(time),
 });
 
 /** What `report` says besides its figures. */

@@ -5,14 +5,11 @@ import { CLOUDS, keysForName, keysOfReference } from '../clouds/index.ts';
 import type { Config } from '../config/schema.ts';
 import { isRecord, textAt } from '../json.ts';
 import { LIMITS } from '../limits.ts';
-import type { Reading } from '../model/event.ts';
+import { isPlausibleTime, type Reading } from '../model/event.ts';
 import { feedId } from '../model/feed.ts';
 import { distinctKeys } from '../model/key.ts';
 import { createAccountFilter } from './accounts.ts';
 import { samePrincipal } from './principals.ts';
-
-/** An event with an absurd year counts as one that has no time. */
-const LATEST_TIME = Date.UTC(3000, 0);
 
 const clip = (text: string): string => text.slice(0, LIMITS.identifierLength);
 
@@ -53,7 +50,7 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
     const id = stableId(finding.id, event);
     const action = clip(finding.action ?? '');
     const time = Date.parse(finding.time ?? '');
-    const when = time >= 0 && time < LATEST_TIME && { time };
+    const when = isPlausibleTime(time) && { time };
     const sign = signOfLife && !refuseAccount(account) && { signOfLife: { ...signOfLife, ...when } };
     const about = { id, ...(action && { action }), ...sign };
     if (meaning.type === 'invalid' || meaning.type === 'ignored') return { ...meaning, ...about };

@@ -54,3 +54,6 @@ export interface Heartbeat extends SignOfLife {
 }
 
 export type Reading = Change | Dismissal | Heartbeat;
+
+/** An event with an absurd year counts as one that has no time. */
+export const isPlausibleTime = (time = Number.NaN): boolean => time >= 0 && time < Date.UTC(3000, 0);

@@ -1,6 +1,7 @@
 /** Joins a target's events to what became of their nudges. No I/O. */
 
 import { type EventView, maybeTimeView, type NudgeView, timeView } from '../../../shared/admin/views.ts';
+import { isPlausibleTime } from '../../../shared/model/event.ts';
 import { isSameWork, type Nudge, readyAt } from '../../../shared/model/nudge.ts';
 import type { NudgeOutcome } from '../../../shared/model/outcomes.ts';
 import { PURPOSES } from '../../../shared/model/purposes.ts';
@@ -82,7 +83,8 @@ export function historyOf(
     action,
     principal,
     session,
-    changedAt: maybeTimeView(changedAt),
+    // A stored cause may have the absurd year that its event claimed.
+    changedAt: maybeTimeView(isPlausibleTime(changedAt) ? changedAt : undefined),
     arrivedAt: timeView(arrivedAt),
     outcome,
     nudge: due === undefined ? undefined : nudgeFor(due),

@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { parse } from 'csv-parse/sync';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import {
   apiCall,
   queueChanged,
@@ -8,6 +9,11 @@ import {
   roleArnOf,
 } from '../../../cli/local/sample.ts';
 import { HOUR, MINUTE } from '../../../shared/clock.ts';
+import { putDelivery } from '../../../shared/table/deliveries.ts';
+import { putEntries, readEntries } from '../../../shared/table/inventory.ts';
+import { positionAt, putInJournal } from '../../../shared/table/journal.ts';
+import { readSchedule, replaceSchedule } from '../../../shared/table/schedules.ts';
+import { KINDS, targetOfKind } from '../../support/kinds.ts';
 import { times, withMetadata } from '../../support/objects.ts';
 import { ACCOUNT, startAdmin } from './support.ts';
 
@@ -117,5 +123,145 @@ describe('changes', () => {
       .flatMap(({ input }) => itemsOf(input))
       .filter(({ pk }) => pk.S.startsWith('journal'));
     expect([journal.length, new Set(journal.map(({ sk }) => sk.S)).size]).toEqual([2, 2]);
+  });
+});
+
+/** A stack with three queues, whose journal the test writes. Each object has been there for two days. */
+async function withJournal() {
+  const admin = await start(['a', 'b', 'c'].map(queueObject));
+  const named = ['a', 'b', 'c'].map((name) => ({ ...queueObject(name), cluster: 'prod', name }));
+  const entries = (await readEntries(admin.table, named)).map((each) => ({
+    ...each,
+    createdAt: Date.now() - 48 * HOUR,
+  }));
+  await putEntries(admin.table, entries);
+  const entryOf = (name) => entries.find(({ target }) => target.name === name);
+  const base = Math.floor((Date.now() - 12 * HOUR) / 1000) * 1000;
+  let serial = 0;
+  /** `at` counts from twelve hours ago. */
+  function change(name, at, { outcome = 'scheduled', repeats, targets = [entryOf(name).target], ...more } = {}) {
+    const id = `change-${++serial}`;
+    return {
+      ...{ position: positionAt(base + at, id), id, action: 'sqs:SetQueueAttributes', principal: roleArnOf('admin') },
+      ...{ feed: `${ACCOUNT}/us-east-1`, changedAt: base + at, arrivedAt: base + at + serial },
+      reached: targets.map((target) => ({ target, outcome, repeats })),
+      ...more,
+    };
+  }
+  const own = (name, at, more) => change(name, at, { outcome: 'own-write', principal: roleArnOf('provider'), ...more });
+  return {
+    ...admin,
+    ...{ base, entryOf, change, own },
+    write: (...all) => putInJournal(admin.table, all),
+    json: (...args) => admin.json('changes', '--since', '1d', ...args),
+    text: async (...args) => (await admin.cli('changes', '--since', '1d', ...args)).stdout,
+  };
+}
+
+describe('a change is called corrected', () => {
+  const corrected = (rows) => names(rows.filter(({ correctedAt }) => correctedAt));
+
+  it('if its controller wrote soon after it, even in the same second, and whatever the filters hide', async () => {
+    const { change, own, write, json, text, base } = await withJournal();
+    await write(change('a', 0), own('a', 0), own('b', 0), change('b', 0), change('c', MINUTE), own('c', 2 * MINUTE));
+    expect(corrected(await json())).toEqual(['c', 'a']);
+    expect(await json('--outside', '--by', 'admin', '--limit', '1')).toMatchObject([
+      { correctedAt: new Date(base + 2 * MINUTE).toISOString(), outcome: 'scheduled' },
+    ]);
+    expect(await text('c')).toMatch(/provider +own-write\n.* admin +corrected\n$/);
+  });
+
+  it('if the write followed a nudge that was held for hours, but not if an earlier nudge led to none', async () => {
+    const { change, own, write, json, table, entryOf, base } = await withJournal();
+    await write(...['a', 'b', 'c'].flatMap((name) => [change(name, 0), own(name, 3 * HOUR)]));
+    const sent = (at) => ({ purpose: 'change', due: base + 1000, cause: 'x', outcome: 'sent', at: base + at });
+    await putDelivery(table, entryOf('a').target, sent(3 * HOUR - MINUTE));
+    await putDelivery(table, entryOf('b').target, sent(MINUTE));
+    expect(corrected(await json())).toEqual(['a']);
+  });
+
+  it('unless an edit, a deletion or a permanent diff explains the write as well', async () => {
+    const { change, own, write, json, table, entryOf, base } = await withJournal();
+    await write(...['a', 'b', 'c'].flatMap((name) => [change(name, 0), own(name, MINUTE, { repeats: name === 'c' })]));
+    expect(corrected(await json()).sort()).toEqual(['a', 'b']);
+    await putEntries(table, [
+      { ...entryOf('a'), edits: [{ of: 'spec', from: base, until: base + MINUTE }] },
+      { ...entryOf('b'), frozen: 'deleting' },
+    ]);
+    expect(corrected(await json())).toEqual([]);
+  });
+
+  it('if the write is pages away, and each format has all the pages', async () => {
+    const { change, own, write, json, text, entryOf } = await withJournal();
+    const others = times(100, (index) => ({ ...entryOf('b').target, name: `other-${index}` }));
+    await write(
+      change('a', 0),
+      ...times(22, (i) => change('b', 1000 * (i + 1), { targets: others })),
+      own('a', MINUTE),
+    );
+    const all = await json();
+    expect([all.length, corrected(all)]).toEqual([2202, ['a']]);
+    expect(await text('--json')).toBe(`${JSON.stringify(all, undefined, 2)}\n`);
+    expect((await text()).split('\n')).toHaveLength(2204);
+    expect(parse(await text('--csv'), { columns: true }).map(({ name }) => name)).toEqual(names(all));
+    expect(await json('--group-by', 'caller')).toMatchObject([
+      { caller: 'admin', changes: 23, corrected: 1 },
+      { caller: 'provider', changes: 1, corrected: 0 },
+    ]);
+  });
+});
+
+describe('the output of changes', () => {
+  it('is narrowed and counted by account, kind and namespace', async () => {
+    const { change, own, write, json, text, cli } = await withJournal();
+    const bucket = { ...targetOfKind(KINDS.bucket, 'logs'), cluster: 'prod', namespace: 'shop' };
+    const elsewhere = { targets: [bucket], feed: '044455556666/eu-west-1', sourceIdentity: 'dana', via: 'console' };
+    await write(change('a', 0), own('b', 1000), change('a', 2000, elsewhere));
+    expect(names(await json('--outside'))).toEqual(['logs', 'a']);
+    expect(await json('--account', '044455556666')).toMatchObject([{ via: 'console', sourceIdentity: 'dana' }]);
+    expect(names(await json('--by', 'DANA'))).toEqual(['logs']);
+    expect(await json('--kind', 'queues', '--outside')).toMatchObject([{ via: 'unknown', caller: 'admin' }]);
+    expect(await json('--group-by', 'namespace', '--kind', '*.s3.*')).toMatchObject([{ namespace: 'shop' }]);
+    expect(await json('--group-by', 'kind', '--limit', '1')).toMatchObject([
+      { kind: expect.stringMatching(/^Queue\./), changes: 2 },
+    ]);
+    expect(await text('--group-by', 'account', '--csv')).toMatch(/^account,changes,.*\n123456789012,2,0,.*\n0444/);
+    expect(await json('--by', 'nobody')).toEqual([]);
+    expect(await text('--by', 'nobody', '--csv')).toMatch(/^changedAt,[\w,]+\n$/);
+    for (const bad of ['--csv --json', '--csv --account 12', '--group-by colour'])
+      expect(await cli('changes', ...bad.split(' '))).toMatchObject({ code: 2, stdout: '' });
+  });
+
+  it('fits the terminal, and keeps hostile names as text there and in a spreadsheet', async () => {
+    const { change, write, text, entryOf } = await withJournal();
+    const hostile = ['=1+1', ' +cmd', '@SUM(A1)', '-2', '\t=1', 'a;=1', '"\n=1', '\u001b[2J\u202e', '語'.repeat(200)];
+    const targets = [{ ...entryOf('a').target, name: 'long-'.repeat(50) }];
+    await write(...hostile.map((name, index) => change('a', index, { sourceIdentity: name, action: name, targets })));
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const width of [80, 120]) {
+      vi.stubEnv('COLUMNS', String(width));
+      for (const since of ['1d', '7d']) {
+        const lines = (await text('--since', since)).trimEnd().split('\n');
+        expect(lines).toHaveLength(hostile.length + 1);
+        for (const line of lines) expect(line).toMatch(new RegExp(`^[ -~…]{60,${width}}$`));
+      }
+    }
+    for (const more of [[], ['--group-by', 'caller']]) {
+      const csv = await text('--csv', ...more);
+      expect(parse(csv)).toHaveLength(hostile.length + 1);
+      for (const cell of parse(csv).flat()) expect(cell).not.toMatch(/(^|;)\s*[=+@-]|\p{Cc}/u);
+    }
+  });
+
+  it('takes an event with an absurd year, and so does explain, even one that is already stored', async () => {
+    const { send, settle, cli, json, table, entryOf } = await withJournal();
+    await send(queueChanged('a', { eventTime: '+275000-01-01T00:00:00Z' }));
+    await settle();
+    expect(names(await json())).toEqual(['a']);
+    const { target } = entryOf('a');
+    const schedule = await readSchedule(table, target);
+    const causes = schedule.causes.map((cause) => ({ ...cause, changedAt: 8e15 }));
+    await replaceSchedule(table, target, { ...schedule, causes }, Date.now());
+    expect(await cli('explain', 'a')).toMatchObject({ code: 0, stdout: expect.stringContaining('SetQueueAttr') });
   });
 });
