@@ -31,6 +31,7 @@ const entry = z
     controllerRoles: z.optional(controllerRoles),
     shadow: z.optional(yesOrNo),
     managePolls: z.optional(yesOrNo),
+    events: z.optional(yesOrNo),
   })
   .check(
     z.refine((each) => WAYS.filter((way) => each[way]).length <= 1, `expected only one of ${WAYS.join(', ')}`),
@@ -71,17 +72,18 @@ function fieldsOf(connection: Connection): Partial<Entry> {
 }
 
 /** Equal registrations give equal entries. */
-export const entryOf = ({ name, connection, controllerRoles, shadow, managePolls }: Registration): Entry => ({
+export const entryOf = ({ name, connection, controllerRoles, shadow, managePolls, events }: Registration): Entry => ({
   name,
   ...fieldsOf(connection),
   controllerRoles: [...new Set(controllerRoles)].sort(),
   shadow,
   ...(managePolls && { managePolls }),
+  ...(events && { events }),
 });
 
 /** The file states the whole registration, so a setting that it leaves out takes its default. */
 function registrationOf(entry: Entry, origin: string): Registration {
-  const { name, roleArn, controllerRoles = [], shadow = false, managePolls, ...ways } = entry;
+  const { name, roleArn, controllerRoles = [], shadow = false, managePolls, events, ...ways } = entry;
   const connection = connectionOf(ways);
   if (!connection) throw new InputError(`in ${origin}, ${name} needs one of ${WAYS.join(', ')}`);
   return {
@@ -90,6 +92,7 @@ function registrationOf(entry: Entry, origin: string): Registration {
     controllerRoles,
     shadow,
     managePolls,
+    events,
   };
 }
 

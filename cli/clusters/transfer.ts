@@ -47,7 +47,7 @@ export async function removeCluster(call: Call, name: string, leavePolls?: boole
 
 /** An unchanged connection is left out, so that it is not checked and the cluster may be down. */
 function requestFor({ from, to: { connection, ...rest } }: Update): InputOf<'clusters.add'> {
-  const settings = { ...rest, managePolls: rest.managePolls ?? false };
+  const settings = { ...rest, managePolls: rest.managePolls ?? false, events: rest.events ?? false };
   if (from && describeConnection(from.connection) === describeConnection(connection)) return settings;
   return { ...settings, connection, roleArn: connection.type === 'eks' ? (connection.roleArn ?? null) : undefined };
 }
@@ -92,11 +92,22 @@ async function removeAll(call: Call, clusters: readonly ClusterView[]): Promise<
 
 function describeUpdate({ from, to }: Update): string {
   if (!from) {
-    const traits = [describeConnection(to.connection), to.shadow && 'shadow', to.managePolls && 'manages polls'];
+    const traits = [
+      describeConnection(to.connection),
+      to.shadow && 'shadow',
+      to.managePolls && 'manages polls',
+      to.events && 'records events',
+    ];
     return paint.green(plain(`+ ${to.name}: ${traits.filter(Boolean).join(', ')}`));
   }
   const fieldsOf = (cluster: Registration): Map<string, unknown> =>
-    new Map(Object.entries({ ...entryOf(cluster), managePolls: cluster.managePolls === true }));
+    new Map(
+      Object.entries({
+        ...entryOf(cluster),
+        managePolls: cluster.managePolls === true,
+        events: cluster.events === true,
+      }),
+    );
   const [before, after] = [fieldsOf(from), fieldsOf(to)];
   const shown = (value: unknown): string => String(value ?? '') || 'none';
   const fields = union([...before.keys()], [...after.keys()])

@@ -20,6 +20,7 @@ interface AddOptions extends AdminOptions {
   readonly controllerRole?: string[] | false;
   readonly shadow?: boolean;
   readonly managePolls?: boolean;
+  readonly events?: boolean;
 }
 
 function way(flags: string, description: string): Option {
@@ -61,7 +62,12 @@ export function register(program: Command): void {
       .option('--shadow', 'decide and record, but patch nothing')
       .option('--no-shadow', 'leave shadow mode')
       .option('--manage-polls', 'give covered objects a long poll, and take it back when cover is lost')
-      .option('--no-manage-polls', 'take all long polls back'),
+      .option('--no-manage-polls', 'take all long polls back')
+      .option(
+        '--events',
+        'record who changed an object, as a Kubernetes Event on it; needs `clusters manifests --events`',
+      )
+      .option('--no-events', 'record no Kubernetes Events'),
     'clusters add prod --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --shadow',
     'clusters add prod --controller-role arn:aws:iam::111122223333:role/crossplane --no-shadow',
     'clusters add prod --manage-polls',
@@ -130,7 +136,7 @@ const nextStepFor = ({ name, connection }: ClusterView): string =>
     : `Its first sync has begun; \`kubenudge routes sync --cluster ${name}\` waits for it.`;
 
 async function add(name: string, options: AddOptions): Promise<void> {
-  const { roleArn, controllerRole, shadow, managePolls } = options;
+  const { roleArn, controllerRole, shadow, managePolls, events } = options;
   const result = await connect(options)('clusters.add', {
     name,
     connection: connectionOf(options),
@@ -138,6 +144,7 @@ async function add(name: string, options: AddOptions): Promise<void> {
     controllerRoles: controllerRole === false ? [] : controllerRole,
     shadow,
     managePolls,
+    events,
   });
   for (const warning of result.warnings) warn(warning);
   await show(options, result, () => clustersTable([result.cluster]));

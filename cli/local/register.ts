@@ -9,7 +9,7 @@ export async function registerContext(
   stack: LocalStack,
   name: string,
   context: string,
-  settings: Partial<Pick<Cluster, 'controllerRoles' | 'shadow' | 'managePolls'>> = {},
+  settings: Partial<Pick<Cluster, 'controllerRoles' | 'shadow' | 'managePolls' | 'events'>> = {},
 ): Promise<void> {
   const { runtime } = stack;
   const table = stackTable(runtime);

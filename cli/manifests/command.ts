@@ -18,6 +18,7 @@ interface Options extends RoleOptions, KubeconfigOptions {
   readonly group?: readonly string[];
   readonly accessEntries?: boolean;
   readonly managePolls?: boolean;
+  readonly events?: boolean;
   readonly config?: string;
 }
 
@@ -40,6 +41,7 @@ export function registerManifests(clusters: Command): void {
     .option('--kubeconfig <file>', 'also grant the groups of all kinds that discovery would list in this cluster')
     .option('--context <name>', "the same for a context (default: the kubeconfig's current one)")
     .option('--manage-polls', 'also admit the long polls of `clusters add --manage-polls`, within bounds')
+    .option('--events', 'also let kubenudge record who changed an object, as a Kubernetes Event on it')
     .addOption(
       option(
         '--role-arn <arn>',
@@ -97,12 +99,14 @@ async function printManifests(options: Options): Promise<void> {
   if (groups.length === 0) {
     throw new InputError('no API group to grant: give --group, or the --kubeconfig of a cluster that has providers');
   }
-  const grant = { subject, groups, annotations: nudgeAnnotations(loaded.config), managePolls: options.managePolls };
+  const { managePolls, events } = options;
+  const grant = { subject, groups, annotations: nudgeAnnotations(loaded.config), managePolls, events };
   const items = [...accessManifests(grant), ...manifests];
   if (options.json) return printJson({ apiVersion: 'v1', kind: 'List', items });
   // kubectl reads YAML 1.1, in which a namespace called `no` has to be quoted.
   const documents = items.map((item) =>
     stringify(item, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 }),
   );
-  return print([steps.map((step) => `# ${step}\n`).join(''), ...documents].join('---\n').trimEnd());
+  const allSteps = events ? [...steps, 'For Kubernetes Events, then run: kubenudge clusters add NAME --events'] : steps;
+  return print([allSteps.map((step) => `# ${step}\n`).join(''), ...documents].join('---\n').trimEnd());
 }

@@ -12,12 +12,14 @@ export interface Grant {
   readonly annotations: readonly string[];
   /** Whether it may also give objects long polls. */
   readonly managePolls?: boolean;
+  /** Whether it may also record Kubernetes Events. */
+  readonly events?: boolean;
 }
 
 /** All that a cluster grants kubenudge. The policy comes first, so that the rights are never applied without it. */
-export const accessManifests = ({ subject, groups, annotations, managePolls }: Grant): Manifest[] => [
+export const accessManifests = ({ subject, groups, annotations, managePolls, events }: Grant): Manifest[] => [
   ...admissionPolicy(subject, annotations, managePolls),
-  clusterRole(groups),
+  clusterRole(groups, events),
   clusterRoleBinding(subject),
 ];
 

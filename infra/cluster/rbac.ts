@@ -1,5 +1,6 @@
 import { CONFIG_PLURALS, configGroupOf } from '../../shared/clouds/aws/provider-configs.ts';
 import { InputError } from '../../shared/errors.ts';
+import { EVENTS_RULE } from '../../shared/kubernetes/events.ts';
 import { PACKAGE_GROUP, PACKAGE_KINDS } from '../../shared/providers/crossplane.ts';
 import { type Manifest, manifest, NAME, type Subject } from './subject.ts';
 
@@ -18,7 +19,7 @@ function objectionTo(group: string): string | undefined {
 }
 
 /** Rights to read and patch every kind of the named API groups, and to list what shows their accounts and poll intervals. */
-export function clusterRole(groups: readonly string[]): Manifest {
+export function clusterRole(groups: readonly string[], events = false): Manifest {
   const apiGroups = [...new Set(groups.map((group) => group.trim().toLowerCase()))].sort();
   if (apiGroups.length === 0) throw new InputError('name at least one API group, such as sqs.aws.upbound.io');
   const problems = apiGroups.flatMap((group) => {
@@ -33,6 +34,7 @@ export function clusterRole(groups: readonly string[]): Manifest {
     const resources = PACKAGE_KINDS.map((kind) => `${kind.toLowerCase()}s`);
     rules.push({ apiGroups: [PACKAGE_GROUP], resources, verbs: ['list'] });
   }
+  if (events) rules.push(EVENTS_RULE);
   return manifest(`${RBAC}/v1`, 'ClusterRole', { name: NAME }, { rules });
 }
 

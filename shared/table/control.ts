@@ -18,6 +18,8 @@ const cluster = z.object({
   shadow: z.boolean(),
   /** Give covered objects a long poll. Without it, any that they have from us is taken back. */
   managePolls: z.optional(z.boolean()),
+  /** Record a Kubernetes Event on each object that someone changes from outside. */
+  events: z.optional(z.boolean()),
   ...attribution,
 });
 

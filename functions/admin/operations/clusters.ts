@@ -8,6 +8,7 @@ import { collect } from '../../../shared/collections.ts';
 import { retireKind } from '../../../shared/discovery/apply.ts';
 import { InputError, OperationError } from '../../../shared/errors.ts';
 import { newSweep } from '../../../shared/feeds/sweep.ts';
+import { grantsEvents } from '../../../shared/kubernetes/events.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Connection } from '../../../shared/model/connection.ts';
 import { wakeDrain } from '../../../shared/queues/nudges.ts';
@@ -87,6 +88,7 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
     controllerRoles: [...new Set(input.controllerRoles ?? before?.controllerRoles)],
     shadow: input.shadow ?? before?.shadow ?? false,
     ...((input.managePolls ?? before?.managePolls) && { managePolls: true }),
+    ...((input.events ?? before?.events) && { events: true }),
     addedBy: before?.addedBy ?? admin.caller,
     addedAt: before?.addedAt ?? admin.clock.now(),
   };
@@ -100,6 +102,13 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
   warnings.push(...checks.flatMap(({ detail, fix }) => (fix ? `${detail}; ${fix}` : [])));
   if (cluster.managePolls && (input.managePolls || dropped.length > 0))
     warnings.push(...missingSafeguards(admin, cluster));
+  // A new cluster has opted in by its manifests. A worker's cannot be asked.
+  if (!isWorker(cluster) && (input.events ?? !before)) {
+    const isGranted = await grantsEvents(admin.pool.client(cluster.connection), admin.deadline.signal);
+    if (isGranted) cluster.events = true;
+    else if (input.events)
+      warnings.push(`${cluster.name} may refuse Kubernetes Events; apply \`kubenudge clusters manifests --events\``);
+  }
   if (input.dryRun) return { cluster: await viewOf(admin, cluster), created: !before, warnings };
 
   // Watermarks from another cluster, or from before an interrupted removal, would make all that is there look new.
