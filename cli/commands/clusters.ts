@@ -21,6 +21,7 @@ interface AddOptions extends AdminOptions {
   readonly shadow?: boolean;
   readonly managePolls?: boolean;
   readonly events?: boolean;
+  readonly leavePolls?: boolean;
 }
 
 function way(flags: string, description: string): Option {
@@ -67,7 +68,8 @@ export function register(program: Command): void {
         '--events',
         'record who changed an object, as a Kubernetes Event on it; needs `clusters manifests --events`',
       )
-      .option('--no-events', 'record no Kubernetes Events'),
+      .option('--no-events', 'record no Kubernetes Events')
+      .option('--leave-polls', 'change the connection even if that may leave long polls in another cluster'),
     'clusters add prod --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --shadow',
     'clusters add prod --controller-role arn:aws:iam::111122223333:role/crossplane --no-shadow',
     'clusters add prod --manage-polls',
@@ -136,7 +138,7 @@ const nextStepFor = ({ name, connection }: ClusterView): string =>
     : `Its first sync has begun; \`kubenudge routes sync --cluster ${name}\` waits for it.`;
 
 async function add(name: string, options: AddOptions): Promise<void> {
-  const { roleArn, controllerRole, shadow, managePolls, events } = options;
+  const { roleArn, controllerRole, shadow, managePolls, events, leavePolls } = options;
   const result = await connect(options)('clusters.add', {
     name,
     connection: connectionOf(options),
@@ -145,6 +147,7 @@ async function add(name: string, options: AddOptions): Promise<void> {
     shadow,
     managePolls,
     events,
+    leavePolls,
   });
   for (const warning of result.warnings) warn(warning);
   await show(options, result, () => clustersTable([result.cluster]));

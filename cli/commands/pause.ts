@@ -12,7 +12,7 @@ import {
   selectorOf,
   withPauseScope,
 } from '../admin/options.ts';
-import { paragraphs, plain, warn } from '../output.ts';
+import { counted, paragraphs, plain, warn } from '../output.ts';
 
 interface Options extends PauseOptions {
   readonly reason?: string;
@@ -58,7 +58,9 @@ async function pause(resource: string | undefined, options: Options): Promise<vo
     if (exceptKinds) throw new InputError('--except-kind does not go with a resource');
     const result = await call('pause.resource', { ...selectorOf(resource, options), reason, duration });
     for (const warning of result.warnings) warn(warning);
-    return show(options, result, () => paragraphs(pausesTable(result.pauses), howToStop(result)));
+    return show(options, result, () =>
+      paragraphs(pausesTable(result.pauses), describeLongPolls(result), howToStop(result)),
+    );
   }
 
   const { warnings, ...paused } = await call('pause', { scope: { ...scope, exceptKinds }, reason, duration });
@@ -66,9 +68,19 @@ async function pause(resource: string | undefined, options: Options): Promise<vo
   await show(options, paused, () =>
     paragraphs(
       pausesTable([paused]),
+      describeLongPolls(paused),
       `${POLLS_GO_ON} To stop Crossplane itself, for one object:\n  kubectl annotate KIND/NAME crossplane.io/paused=true`,
       plain(`To lift the pause: ${resumeCommand(paused.scope)}`),
     ),
+  );
+}
+
+function describeLongPolls(result: Pick<OutputOf<'pause'>, 'longPolls' | 'longPollsIsPartial'>): string {
+  const { longPolls, longPollsIsPartial } = result;
+  if (longPolls === 0 && !longPollsIsPartial) return 'The pause covers no long polls.';
+  return (
+    `The pause covers ${longPollsIsPartial ? 'at least ' : ''}${counted(longPolls, 'long poll')}. Until it ends, a change to such an object ` +
+    'can wait for hours, and the alarm paused-long-polls says so after 15 minutes.'
   );
 }
 

@@ -75,6 +75,13 @@ const ALARMS: readonly Alarm[] = [
     periods: 6,
   },
   {
+    name: 'paused-long-polls',
+    means: 'A pause covers objects that have a long poll, so their changes can wait for hours.',
+    metric: 'polls.paused',
+    above: 0,
+    periods: 3,
+  },
+  {
     name: 'stuck-sweep',
     means: 'A sweep keeps failing, so lost events are not being made up for.',
     metric: 'sweep.age',

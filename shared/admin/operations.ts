@@ -54,6 +54,8 @@ const pauseTerms = {
     z.number().check(z.positive(), z.maximum(LIMITS.pauseDays * DAY, `expected at most ${LIMITS.pauseDays}d`)),
   ),
 };
+/** How many objects with a long poll a pause covers. The count is partial if time ran out. */
+const pausedPolls = { longPolls: z.number(), longPollsIsPartial: flag };
 const after = z.optional(z.string());
 const queue = z.enum(DEAD_QUEUES);
 const cursor = z.optional(z.object({ cluster: z.string(), section: z.string(), after: z.optional(z.string()) }));
@@ -77,6 +79,8 @@ const DEFINITIONS = {
       shadow: flag,
       managePolls: flag,
       events: flag,
+      /** Take a new connection even if it may lead away from long polls. */
+      leavePolls: flag,
       /** Run the checks, and save nothing. */
       dryRun: flag,
     },
@@ -144,11 +148,12 @@ const DEFINITIONS = {
   'doctor.stack': reads({}, { checks, clusters: lines }),
   'doctor.cluster': reads({ cluster: clusterName }, { checks }),
 
-  pause: changes({ scope: pausedScope, ...pauseTerms }, { ...pauseView.shape, warnings: lines }),
+  pause: changes({ scope: pausedScope, ...pauseTerms }, { ...pauseView.shape, ...pausedPolls, warnings: lines }),
   'pause.resource': changes(
     { ...selector.shape, ...pauseTerms },
     {
       pauses: z.array(pauseView),
+      ...pausedPolls,
       controllers: z.array(z.object({ target: targetView, stopCommand: z.optional(z.string()) })),
       warnings: lines,
     },

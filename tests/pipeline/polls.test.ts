@@ -198,6 +198,71 @@ describe('--manage-polls', () => {
   });
 });
 
+describe('pause', () => {
+  it('says how many long polls it covers, and the alarm has them measured until it is lifted', async () => {
+    const secret = queue('secret', { keySecretRef: { name: 'key', key: 'value' } });
+    const { register, after, cli, json, measured } = await start([queue('a'), queue('b'), secret]);
+    expect((await cli('pause', '--account', ACCOUNT, '--for', '1ms')).stdout).toContain('covers no long polls');
+    await register('--manage-polls');
+    expect(await json('pause', queueArn('secret'))).toMatchObject({ longPolls: 0 });
+    expect(await json('pause', '--kind', 'SecurityGroup')).toMatchObject({ longPolls: 0 });
+    await after(0);
+    expect(measured('polls.paused')).toEqual([]);
+
+    expect(await json('pause', queueArn('a'))).toMatchObject({ longPolls: 1 });
+    expect(await json('pause', '--kind', 'Queue')).toMatchObject({ longPolls: 2 });
+    expect((await cli('pause', '--kind', 'Queue')).stdout).toContain('The pause covers 2 long polls.');
+    await after(0);
+    expect(measured('polls.paused')).toEqual([2]);
+    await cli('resume', '--kind', 'Queue');
+    await after(0);
+    expect(measured('polls.paused').at(-1)).toBe(1);
+  });
+});
+
+describe('clusters add, with a new connection', () => {
+  const orders = queue('orders');
+  const REFUSED = { code: 1, stderr: expect.stringContaining('1 of its objects have a long poll') };
+
+  it('refuses another cluster, also in an import, until the long polls of the old one are taken back', async () => {
+    const { register, context, cli, json, pollOf } = await start([orders]);
+    await register('--manage-polls');
+    // A namesake, even with the same annotation, is another object.
+    await (await context('green')).apply(annotated(orders, { [POLL_ANNOTATION]: await pollOf(orders) }));
+    expect(await cli('clusters', 'add', 'prod', '--context', 'green')).toMatchObject(REFUSED);
+    const file = (await cli('clusters', 'export')).stdout.replace('context: prod', 'context: green');
+    const folder = scratchFolder({ 'clusters.yaml': file });
+    expect(await cli('clusters', 'import', `${folder}/clusters.yaml`)).toMatchObject(REFUSED);
+    expect(await json('clusters', 'list')).toMatchObject([{ connection: { context: 'prod' }, managePolls: true }]);
+
+    await register('--no-manage-polls');
+    await register('--context', 'green');
+    expect(await pollOf(orders)).toBeUndefined();
+  });
+
+  it('takes another way into the same cluster, whose long polls stay and cost no patch', async () => {
+    const { prod, register, contexts, polls } = await start([orders]);
+    await register('--manage-polls');
+    contexts.set('tunnel', prod);
+    await register('--context', 'tunnel');
+    expect([await polls(), patched(prod)]).toMatchObject([{ long: 1 }, ['orders']]);
+  });
+
+  it("takes a worker only on the operator's word, and then takes the long polls back through it", async () => {
+    const admin = await start([orders], { workers: ['prod'] });
+    const { prod, register, cli, pollOf, sync } = admin;
+    await register('--manage-polls');
+    expect(await cli('clusters', 'add', 'prod', '--worker')).toMatchObject(REFUSED);
+    expect(await cli('clusters', 'add', 'prod', '--worker', '--leave-polls')).toMatchObject({ code: 0 });
+    await startWorker(admin, 'prod', prod.access, { discoverEvery: 100 });
+    await cli('clusters', 'add', 'prod', '--no-manage-polls');
+    await eventually(async () => {
+      await sync('prod');
+      expect(await pollOf(orders)).toBeUndefined();
+    });
+  });
+});
+
 describe('clusters remove', () => {
   it('takes the long polls back before it removes the cluster', async () => {
     const orders = queue('orders');
@@ -224,11 +289,13 @@ describe('clusters remove', () => {
     expect(await json('clusters', 'list')).toMatchObject([{ name: 'prod' }]);
   });
 
-  it('leaves them if told to', async () => {
+  it('leaves them if told to, and makes up for the time between once the cluster is added again', async () => {
     const orders = queue('orders');
-    const { register, pollOf, cli } = await start([orders]);
+    const { prod, register, pollOf, polls, cli } = await start([orders]);
     await register('--manage-polls');
     expect(await cli('clusters', 'remove', 'prod', '--yes', '--leave-polls')).toMatchObject({ code: 0 });
     expect(await pollOf(orders)).toBeDefined();
+    await register('--context', 'prod', '--manage-polls');
+    expect([await polls(), patched(prod)]).toMatchObject([{ long: 1 }, ['orders', 'orders']]);
   });
 });

@@ -22,7 +22,7 @@ import { type Admin, AT_ONCE, clustersIn, isWorker, notRegistered, type Operatio
 import { proveAccess } from '../doctor/access.ts';
 import { checkProviderConfigs } from '../doctor/providers.ts';
 import { failingKindsOf, sumOf, syncErrorOf } from '../lookup/kinds.ts';
-import { pollsViewOf, requireNoLongPolls } from './polls.ts';
+import { pollsViewOf, requireNoLongPolls, requireSameLongPolls } from './polls.ts';
 import { askForSync, forgetWatermarks, withSyncsHeldOff } from './sync.ts';
 
 async function viewOf(admin: Admin, cluster: Cluster): Promise<ClusterView> {
@@ -96,6 +96,7 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
   // Only a connection is checked, so that other settings can be changed while the cluster is down.
   const isChecked = moved || input.connection !== undefined;
   const warnings = isChecked ? await checkConnection(admin, cluster) : [];
+  if (before && moved && !input.leavePolls) await requireSameLongPolls(admin, before, cluster);
   const dropped = before?.controllerRoles.filter((role) => !cluster.controllerRoles.includes(role)) ?? [];
   warnings.push(...dropped.map((role) => `${role} is no longer a controller role of ${cluster.name}`));
   const checks = await checkProviderConfigs(admin, cluster, isChecked && !isWorker(cluster));

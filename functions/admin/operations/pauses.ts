@@ -29,6 +29,7 @@ import { ticketsOf } from '../../../shared/table/tickets.ts';
 import { type Admin, AT_ONCE, clustersIn, type Operation, withList } from '../context.ts';
 import { locateWithChildren } from '../lookup/composites.ts';
 import { unservedAccounts } from '../lookup/reasons.ts';
+import { countPausedPolls, countPausedTargets } from './polls.ts';
 
 export const pauseViewOf = (pause: Pause): PauseView => ({
   ...pause,
@@ -107,7 +108,7 @@ export const pause: Operation<'pause'> = async (admin, { scope, ...terms }) => {
   await putPause(admin.table, made);
   // A new exception frees what an earlier pause of this scope has parked.
   if (scope.exceptKinds) await wakeDrains(admin);
-  return { ...pauseViewOf(made), warnings: replacementWarnings(admin, made) };
+  return { ...pauseViewOf(made), ...(await countPausedPolls(admin, made)), warnings: replacementWarnings(admin, made) };
 };
 
 /** Each target gets a pause of its own, so the pause is found again by any name of the resource or of an object. */
@@ -123,6 +124,11 @@ export const pauseResource: Operation<'pause.resource'> = async (admin, { reason
   await pMap(made, (each) => putPause(admin.table, each), AT_ONCE);
   return {
     pauses: made.map(pauseViewOf),
+    ...(await countPausedTargets(
+      admin,
+      made,
+      matches.map(({ target }) => target),
+    )),
     controllers: matches.map(({ target }) => ({ target, stopCommand: stopCommand(admin.config, target) })),
     warnings: [...warnings, ...made.flatMap((each) => replacementWarnings(admin, each))],
   };

@@ -1,17 +1,23 @@
-/** What `status`, `explain` and `clusters remove` have to know of long polls. */
-import { memoize, sumBy } from 'es-toolkit';
+/** What `status`, `explain`, `pause` and `clusters` have to know of long polls. */
+import { memoize, sampleSize, sumBy } from 'es-toolkit';
+import pMap from 'p-map';
+import type { OutputOf } from '../../../shared/admin/operations.ts';
 import { maybeTimeView, type PollsView, type PollView, type TargetExplanation } from '../../../shared/admin/views.ts';
-import { groupBy } from '../../../shared/collections.ts';
+import { collect, groupBy } from '../../../shared/collections.ts';
+import { coversKind } from '../../../shared/delivery/pauses.ts';
 import { OperationError } from '../../../shared/errors.ts';
+import type { ClusterApi } from '../../../shared/kubernetes/api.ts';
+import { isFault } from '../../../shared/kubernetes/errors.ts';
 import { kindId, type Target } from '../../../shared/model/target.ts';
 import { coverOfEntry, type DesiredPoll, desiredPollOf, isOursToTakeBack } from '../../../shared/polls/desired.ts';
 import { hasOrGetsLongPoll, longPollOf } from '../../../shared/polls/entries.ts';
+import { hasPausedLongPoll } from '../../../shared/polls/paused.ts';
 import { readSituation } from '../../../shared/polls/situation.ts';
-import { type Cluster, putCluster } from '../../../shared/table/control.ts';
+import { type Cluster, type Pause, type PauseScope, putCluster } from '../../../shared/table/control.ts';
 import { type Entry, entriesOf, readEntries } from '../../../shared/table/inventory.ts';
 import { readPollWork, readReviews } from '../../../shared/table/polls.ts';
 import { mayHaveObjects, readKindSync, readKindSyncs } from '../../../shared/table/syncs.ts';
-import type { Admin } from '../context.ts';
+import { type Admin, apiOf, clustersIn, isWorker } from '../context.ts';
 import { savingsOf } from '../lookup/savings.ts';
 
 export async function pollsViewOf(admin: Admin, { name, managePolls }: Cluster): Promise<PollsView | undefined> {
@@ -66,22 +72,54 @@ export function pollExplainer(admin: Admin): ExplainPoll {
 }
 
 /** Those of another stack that shares the cluster are left out. The reviews' counts may lag, so it reads the objects. */
-async function countLongPolls({ table }: Admin, cluster: Cluster): Promise<number> {
+async function* entriesWithLongPolls(
+  { table }: Admin,
+  cluster: Cluster,
+  { kind, namespace }: PauseScope = {},
+): AsyncGenerator<Entry> {
   const { name } = cluster;
   const { reviews, marks } = await readPollWork(table, name, 1);
-  if (reviews.length + marks.length === 0) return 0;
-  let count = 0;
+  if (reviews.length + marks.length === 0) return;
+  const range = namespace === undefined ? undefined : { prefix: `${namespace}/` };
   for (const sync of (await readKindSyncs(table, name)).filter(mayHaveObjects)) {
-    for await (const entry of entriesOf(table, name, kindId(sync.kind)))
-      if (hasOrGetsLongPoll(entry) && isOursToTakeBack(cluster, entry)) count++;
+    if (kind !== undefined && !coversKind(kind, sync.kind)) continue;
+    for await (const entry of entriesOf(table, name, kindId(sync.kind), range))
+      if (hasOrGetsLongPoll(entry) && isOursToTakeBack(cluster, entry)) yield entry;
   }
-  return count;
+}
+
+const targetsWithLongPolls = async (admin: Admin, cluster: Cluster): Promise<Target[]> =>
+  (await collect(entriesWithLongPolls(admin, cluster))).map(({ target }) => target);
+
+type PausedPolls = Pick<OutputOf<'pause'>, 'longPolls' | 'longPollsIsPartial'>;
+
+const isPausedBy = ({ control, clock }: Admin, pauses: readonly Pause[], entry: Entry): boolean => {
+  const cluster = control.clusters.get(entry.target.cluster);
+  return !!cluster && hasPausedLongPoll({ cluster, control: { ...control, pauses }, now: clock.now() }, entry);
+};
+
+/** How many long polls a pause covers. It stops counting when time runs out, since the pause is in force already. */
+export async function countPausedPolls(admin: Admin, pause: Pause): Promise<PausedPolls> {
+  let longPolls = 0;
+  for (const cluster of clustersIn(admin, pause.scope.cluster)) {
+    for await (const entry of entriesWithLongPolls(admin, cluster, pause.scope)) {
+      if (isPausedBy(admin, [pause], entry)) longPolls++;
+      if (admin.softDeadline.aborted) return { longPolls, longPollsIsPartial: true };
+    }
+  }
+  return { longPolls };
+}
+
+/** The same for pauses of single targets. */
+export async function countPausedTargets(admin: Admin, pauses: Pause[], targets: Target[]): Promise<PausedPolls> {
+  const entries = await readEntries(admin.table, targets);
+  return { longPolls: entries.filter((entry) => isPausedBy(admin, pauses, entry)).length };
 }
 
 /** Nothing would nudge a removed cluster's objects or give them their polls back. So this begins that, and refuses. */
 export async function requireNoLongPolls(admin: Admin, cluster: Cluster): Promise<void> {
   const { name } = cluster;
-  const count = await countLongPolls(admin, cluster);
+  const { length: count } = await targetsWithLongPolls(admin, cluster);
   if (count === 0) return;
   await putCluster(admin.table, { ...cluster, managePolls: undefined });
   await admin.requestSync({ cluster: name });
@@ -89,5 +127,35 @@ export async function requireNoLongPolls(admin: Admin, cluster: Cluster): Promis
     `${name} was not removed, because ${count} of its objects would be left on a long poll. They are now being ` +
       'taken back, except from paused objects; remove it again when `kubenudge status` shows none. If the cluster cannot be reached, give ' +
       '--leave-polls, and run `kubenudge polls release` on it if it still exists',
+  );
+}
+
+/** One object that is found again proves that two connections lead to one cluster. Some may just have been deleted. */
+const OBJECTS_TRIED = 16;
+
+async function holdsAny(api: ClusterApi, targets: readonly Target[]): Promise<boolean> {
+  async function holds(target: Target): Promise<boolean> {
+    try {
+      return (await api.get(target)).metadata.uid === target.uid;
+    } catch (error) {
+      if (isFault(error, 'gone', 'not-served', 'forbidden')) return false;
+      throw error;
+    }
+  }
+  return (await pMap(sampleSize(targets, Math.min(targets.length, OBJECTS_TRIED)), holds)).includes(true);
+}
+
+/** Refuses a new connection that may lead to another cluster, for as long as the old one has long polls. */
+export async function requireSameLongPolls(admin: Admin, before: Cluster, after: Cluster): Promise<void> {
+  const { name } = before;
+  const targets = await targetsWithLongPolls(admin, before);
+  if (targets.length === 0 || (!isWorker(after) && (await holdsAny(apiOf(admin, after), targets)))) return;
+  const [doubt, excuse] = isWorker(after)
+    ? ['nothing shows that the worker runs in the same cluster', 'If it does, or the old cluster is gone']
+    : ['the new connection does not lead to them', 'If the old cluster is gone'];
+  throw new OperationError(
+    `${name} was not changed, because ${targets.length} of its objects have a long poll, and ${doubt}. Run ` +
+      `\`kubenudge clusters add ${name} --no-manage-polls\`, and try again when \`kubenudge status\` shows none. ` +
+      `${excuse}, give --leave-polls to \`kubenudge clusters add\``,
   );
 }

@@ -1910,6 +1910,27 @@ Resources:
         - arn:aws:sns:eu-west-1:123456789012:on-call
       OKActions:
         - arn:aws:sns:eu-west-1:123456789012:on-call
+  PausedLongPollsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: kubenudge-platform-engine-8e1f9c-paused-long-polls
+      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. See docs/runbook.md#paused-long-polls
+      Namespace: kubenudge
+      MetricName: polls.paused
+      Dimensions:
+        - Name: service
+          Value: kubenudge-platform-engineering-production-europe-west-blue-second-attempt
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      DatapointsToAlarm: 3
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - arn:aws:sns:eu-west-1:123456789012:on-call
+      OKActions:
+        - arn:aws:sns:eu-west-1:123456789012:on-call
   StuckSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

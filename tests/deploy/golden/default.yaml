@@ -1319,6 +1319,23 @@ Resources:
       DatapointsToAlarm: 6
       EvaluationPeriods: 6
       TreatMissingData: notBreaching
+  PausedLongPollsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: kubenudge-prod-paused-long-polls
+      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. See docs/runbook.md#paused-long-polls
+      Namespace: kubenudge
+      MetricName: polls.paused
+      Dimensions:
+        - Name: service
+          Value: kubenudge-prod
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      DatapointsToAlarm: 3
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
   StuckSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
