@@ -88,6 +88,10 @@
 #   explainsFor: 10m
 #   retryFor: 24h
 
+## Events on the stack's bus that say who changed what (docs/notifications.md). With no topic, write true.
+# notifications:
+#   topicArn: arn:aws:sns:us-east-1:111122223333:drift
+
 ## Long polls, in clusters that have --manage-polls (docs/poll-less.md). These are the defaults.
 # polls:
 #   interval: 12h

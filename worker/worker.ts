@@ -3,6 +3,7 @@ import type { Config } from '../shared/config/schema.ts';
 import { createScanner } from '../shared/discovery/scan.ts';
 import { OperationError } from '../shared/errors.ts';
 import { connectCluster } from '../shared/kubernetes/client.ts';
+import { recordEvents } from '../shared/kubernetes/events.ts';
 import type { ClusterAccess } from '../shared/model/connection.ts';
 import { workerQueues } from '../shared/queues/queues.ts';
 import { sqsClient, sqsQueues } from '../shared/queues/sqs.ts';
@@ -56,7 +57,8 @@ export async function runWorker(options: WorkerOptions, stop: AbortSignal): Prom
     const command = parseInboxMessage(body);
     if (!command)
       throw new OperationError("the message is of no known format; does the worker run the stack's version?");
-    if ('type' in command) schedule.command(command);
+    if ('events' in command) await recordEvents(client, command.events, log);
+    else if ('type' in command) schedule.command(command);
     else metrics.recordNudge(await deliver(command));
   }
 

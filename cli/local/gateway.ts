@@ -7,6 +7,7 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { Feed } from '../../shared/model/feed.ts';
 import { entriesIn } from '../input/events.ts';
 import { decode } from '../input/text.ts';
+import type { LocalBus } from './bus.ts';
 import type { FunctionHost } from './functions.ts';
 
 const INVOKE_PATH = /^\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
@@ -22,13 +23,14 @@ const refuse = (status: number, message: string): Answer => ({ status, body: { m
 
 export interface Backend {
   readonly functions: FunctionHost;
+  readonly bus: LocalBus;
   /** Puts these messages on the events queue. */
   accept(bodies: readonly string[]): Promise<void>;
   /** The events by which a healthy member shows that its feed works now. */
   signalsOf(feed: Feed): readonly object[];
 }
 
-/** The local stack's one port: `POST /events`, `POST /feeds/ACCOUNT/REGION`, and Lambda's Invoke API. */
+/** The local stack's one port: `POST /events`, `POST /feeds/ACCOUNT/REGION`, `GET /bus`, Lambda's Invoke and EventBridge's PutEvents. */
 export function createGateway(backend: Backend): Server {
   return createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { status, body, headers } = await answer(backend, request).catch((error) => refuse(500, messageOf(error)));
@@ -41,6 +43,9 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   // Any web page can post to loopback, and this port leads to the kubeconfig's clusters.
   if (request.headers.origin !== undefined) return refuse(403, 'requests from web pages are not served');
   const { pathname } = new URL(request.url ?? '/', 'http://localhost');
+  if (pathname === '/bus' && request.method === 'GET') return { status: 200, body: backend.bus.events };
+  if (request.headers['x-amz-target'] === 'AWSEvents.PutEvents')
+    return { status: 200, body: backend.bus.put(parseJson(new TextDecoder().decode(await readBody(request)))) };
   const functionName = INVOKE_PATH.exec(pathname)?.[1];
   const [isFeed, account = '', region = ''] = FEED_PATH.exec(pathname) ?? [];
   if (pathname !== '/events' && !isFeed && functionName === undefined)

@@ -15,6 +15,7 @@ import { LOCAL, localClient } from '../../shared/runtime/local.ts';
 import { stackQueues } from '../../shared/runtime/ports.ts';
 import type { AwsService, Runtime } from '../../shared/runtime/runtime.ts';
 import { FUNCTION_TIMEOUTS, type FunctionName } from '../../shared/runtime/stack.ts';
+import { LocalBus } from './bus.ts';
 import { type QueueSpec, queueArn, startEmbedded } from './embedded.ts';
 import { runEventSource } from './event-source.ts';
 import { FunctionHost, localFunctionName } from './functions.ts';
@@ -86,7 +87,7 @@ export async function startLocalStack(options: LocalStackOptions): Promise<Local
       'events',
       bodies.map((body) => ({ body })),
     );
-  const gateway = createGateway({ functions, accept, signalsOf });
+  const gateway = createGateway({ functions, bus: new LocalBus(), accept, signalsOf });
   const url = await listen(gateway, options.port).catch(async (error: unknown) => {
     await embedded.close();
     throw error;

@@ -2,13 +2,14 @@ import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync, SyncRequest } from '../../shared/discovery/request.ts';
 import { reviewPolls } from '../../shared/polls/review.ts';
 import { countBacklog, tendBacklog } from './backlog.ts';
+import type { NotifyContext } from './notify/notify.ts';
 import { type SyncContext, type SyncResult, syncCluster } from './sync.ts';
 import { tick } from './tick.ts';
 
 /** Lambda's own guard against a function that invokes itself is off. Past this, the schedule carries the work on. */
 const MOST_CONTINUATIONS = 10;
 
-export interface DiscoverContext extends SyncContext {
+export interface DiscoverContext extends NotifyContext, SyncContext {
   readonly requestSync: RequestSync;
 }
 

@@ -5,6 +5,7 @@ import { type Handler, lambdaHandler } from '../../shared/runtime/lambda.ts';
 import { stackQueues, stackTable } from '../../shared/runtime/ports.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
 import { type DiscoverContext, discover } from './discover.ts';
+import { createPublisher } from './notify/bus.ts';
 import type { SyncResult } from './sync.ts';
 
 export function createHandler(runtime: Runtime): Handler<SyncResult | undefined> {
@@ -15,6 +16,8 @@ export function createHandler(runtime: Runtime): Handler<SyncResult | undefined>
     queues: stackQueues(runtime),
     scan: createScanner(runtime.config, runtime.clock),
     requestSync: syncRequester(runtime),
+    publish: createPublisher(runtime),
+    clientOf: ({ connection }) => pool.client(connection),
     apiOf: ({ connection }, signal) => pool.client(connection).api(signal),
   };
   return lambdaHandler(runtime, (event, deadline) => discover(context, syncRequest.parse(event), deadline));

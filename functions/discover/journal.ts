@@ -18,6 +18,7 @@ import {
   timeOf,
 } from '../../shared/table/journal.ts';
 import { withJournalLease } from '../../shared/table/lease.ts';
+import { putNews } from '../../shared/table/outbox.ts';
 import { putStretch, readTallied } from '../../shared/table/tallies.ts';
 import { type FindingSort, putUnannounced } from '../../shared/table/unannounced.ts';
 
@@ -56,13 +57,14 @@ export async function tallyJournal(context: TallyContext, control: Control, dead
 
 /** Every write can be repeated, and the stretch comes last, so a crash loses nothing. */
 async function settle(
-  { table, config, telemetry }: TallyContext,
+  { table, clock, config, telemetry }: TallyContext,
   assessments: readonly Assessment[],
   span: { first: string; last: string },
 ): Promise<void> {
   const misses = assessments.flatMap((each) => missOf(each) ?? []);
   const marks = misses.flatMap((miss) => miss.targets.map((target) => ({ ...miss, target })));
   await pMap(marks, ({ target, action, at, of }) => putUnannounced(table, target, action, at, of), AT_ONCE);
+  if (config.notifications && misses.length > 0) await putNews(table, misses, clock.now());
 
   const copies = assessments.map((each) => carriedOver(each, config.timing.explainsFor));
   await pMap(copies, (copy) => copy && addToJournal(table, copy), AT_ONCE);
@@ -78,7 +80,8 @@ async function settle(
 
 /** A correction, or a change of status, that nothing announced. */
 interface Miss {
-  readonly of: FindingSort;
+  readonly of: Exclude<FindingSort, 'never-converges'>;
+  readonly position: string;
   readonly event?: string;
   readonly action: string;
   readonly at: number;
@@ -88,8 +91,10 @@ interface Miss {
 /** A copy that carries its verdict was reported when that was reached. */
 function missOf({ entry, verdict }: Assessment): Miss | undefined {
   if (!verdict || verdict.by) return undefined;
+  const { position } = entry;
   if ('status' in entry)
     return {
+      position,
       of: 'unannounced-change',
       action: describeStatusChange(entry),
       at: entry.arrivedAt,
@@ -97,7 +102,14 @@ function missOf({ entry, verdict }: Assessment): Miss | undefined {
     };
   if ('unnamed' in entry || entry.verdict) return undefined;
   const targets = entry.reached.filter(({ outcome }) => outcome === 'own-write').map(({ target }) => target);
-  return { of: 'unannounced-correction', event: entry.id, action: entry.action, at: entry.changedAt, targets };
+  return {
+    of: 'unannounced-correction',
+    position,
+    event: entry.id,
+    action: entry.action,
+    at: entry.changedAt,
+    targets,
+  };
 }
 
 /** The copy by which an open entry is looked at again, each time after twice as long. */

@@ -13,14 +13,15 @@ import { putTicks, readTicks } from '../../shared/table/signals.ts';
 import { putSweepRequest } from '../../shared/table/sweeps.ts';
 import { readClusterSync } from '../../shared/table/syncs.ts';
 import { tallyJournal } from './journal.ts';
+import { type NotifyContext, notify } from './notify/notify.ts';
 import { sweepSpacing } from './plan.ts';
 import { sweep } from './sweeps.ts';
 
 const AT_ONCE = { concurrency: 8 };
 const FEEDS_LOGGED = 20;
 
-/** The schedule's invocation. It starts a sync of each cluster, measures for the alarms, sweeps, and tallies. */
-export async function tick(context: Ports, requestSync: RequestSync, deadline: Deadline): Promise<void> {
+/** The schedule's invocation. It starts a sync of each cluster, measures for the alarms, sweeps, tallies and notifies. */
+export async function tick(context: NotifyContext, requestSync: RequestSync, deadline: Deadline): Promise<void> {
   await recordTick(context);
   const control = await readControl(context.table);
   const { clusters } = control;
@@ -31,6 +32,7 @@ export async function tick(context: Ports, requestSync: RequestSync, deadline: D
   measureFeeds(context, overview);
   await sweep(context, overview.feeds, deadline);
   await tallyJournal(context, control, deadline);
+  await notify(context, control, overview.feeds);
 }
 
 /** A gap between two ticks counts as a gap in every feed. Its sweep waits until the feeds have had time to return. */

@@ -21,12 +21,15 @@ import {
   type Reached,
   type UnnamedEntry,
 } from '../../shared/table/journal.ts';
+import { type News, putNews } from '../../shared/table/outbox.ts';
 
 /** A hit, and what became of it. */
 export interface Heard extends Omit<Reached, 'target'> {
   readonly hit: Hit;
   /** This very delivery scheduled the target's nudge, so no earlier one has an entry that says more. */
   readonly isFirst?: boolean;
+  /** It is an outside change that someone is to be told of. */
+  readonly isNews?: boolean;
 }
 
 export interface Journal {
@@ -49,11 +52,13 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
 
   const isLate = ({ changedAt }: ChangeEntry): boolean => clock.now() - changedAt > lateAfter;
 
-  async function writeChange(entry: ChangeEntry): Promise<void> {
+  /** An entry that is there already joins `repeats`. */
+  async function writeChange(entry: ChangeEntry, repeats: Set<ChangeEntry>): Promise<void> {
     const late = isLate(entry);
     const isNew = await addToJournal(table, { ...entry, late: late || undefined });
-    if (!isNew || !late) return;
-    await addToJournal(table, { ...entry, position: positionAt(clock.now(), entry.position), copy: true });
+    if (!isNew) repeats.add(entry);
+    else if (late)
+      await addToJournal(table, { ...entry, position: positionAt(clock.now(), entry.position), copy: true });
   }
 
   async function writeUnnamed(): Promise<void> {
@@ -93,11 +98,14 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
         changes.flatMap((each) => entriesOf(each, clock.now())),
         (entry) => !repeatable.has(entry.id) && !isLate(entry),
       );
+      const repeats = new Set<ChangeEntry>();
       await Promise.all([
         orReport(putInJournal(table, plain)),
-        pMap(conditional, (entry) => orReport(writeChange(entry)), { concurrency: 16 }),
+        pMap(conditional, (entry) => orReport(writeChange(entry, repeats)), { concurrency: 16 }),
         orReport(writeUnnamed()),
       ]);
+      const news = newsOf([...plain, ...conditional.filter((entry) => !repeats.has(entry))], heard);
+      if (news.length > 0) await orReport(putNews(table, news, clock.now()));
     },
   };
 }
@@ -117,7 +125,24 @@ function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntr
     feed,
     changedAt,
     arrivedAt: now,
-    reached: part.map(([, [{ hit, isFirst: _, ...what }]]) => ({ ...what, target: hit.target, rank: hit.rank })),
+    reached: part.map(([, [{ hit, isFirst: _first, isNews: _news, ...what }]]) => ({
+      ...what,
+      target: hit.target,
+      rank: hit.rank,
+    })),
     continued: index > 0 || undefined,
   }));
+}
+
+function newsOf(entries: readonly ChangeEntry[], heard: readonly Heard[]): News[] {
+  const told = new Set(heard.filter(({ isNews }) => isNews).map(({ hit }) => hit.target));
+  return entries.flatMap((entry) => {
+    const { position, id: event, action, feed, changedAt: at, reached } = entry;
+    const targets = reached.flatMap(({ target, outcome }) =>
+      outcome !== 'own-write' && told.has(target) ? target : [],
+    );
+    return targets.length > 0
+      ? { of: 'outside-change', position, event, action, ...callerOf(entry), feed, at, targets }
+      : [];
+  });
 }

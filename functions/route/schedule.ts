@@ -48,8 +48,9 @@ export async function scheduleTarget(context: BatchScheduler, hits: readonly [Hi
   const control = await context.control.recent();
   const isOwn = (hit: Hit): boolean => isOwnWrite(control, hit);
   const outside = hits.filter((hit) => !isOwn(hit));
+  const isNews = Boolean(context.config.notifications || control.clusters.get(target.cluster)?.events);
   return [
-    ...(await scheduleChanges(context, target, outside)),
+    ...(await scheduleChanges(context, target, outside, isNews)),
     ...(await scheduleOwnWrites(context, target, hits.filter(isOwn))),
     ...hits.flatMap((hit) => lateNudges(hit, context.clock.now())),
   ];
@@ -67,7 +68,12 @@ function lateNudges({ change, target, service, account, caller }: Hit, now: numb
   return [newNudge({ purpose: 'change', class: 'bulk', target, service, account, caller, due, cause })];
 }
 
-async function scheduleChanges(context: BatchScheduler, target: Target, hits: readonly Hit[]): Promise<Nudge[]> {
+async function scheduleChanges(
+  context: BatchScheduler,
+  target: Target,
+  hits: readonly Hit[],
+  isNews: boolean,
+): Promise<Nudge[]> {
   const { table, clock, config, telemetry } = context;
   if (hits.length === 0) return [];
   const merged = await untilUncontended(clock, `the schedule of ${targetId(target)}`, async () => {
@@ -88,6 +94,7 @@ async function scheduleChanges(context: BatchScheduler, target: Target, hits: re
     const first = schedule.causes.find(({ id }) => id === hit.change.id);
     context.heard.push({
       hit,
+      isNews,
       isFirst: outcome === 'scheduled',
       outcome: first?.outcome ?? outcome,
       due: first?.outcome === 'scheduled' ? first.due : undefined,

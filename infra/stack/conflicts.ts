@@ -1,7 +1,7 @@
 import { InputError } from '../../shared/errors.ts';
 import { DEAD_REPORTS, workerQueues } from '../../shared/queues/queues.ts';
 import { partitionOf } from '../subscriptions/regions.ts';
-import { awsAccountsOf, type Deployment } from './deployment.ts';
+import { awsAccountsOf, type Deployment, notificationTopicOf } from './deployment.ts';
 import { WITHOUT_FUNCTION_URLS } from './regions.ts';
 
 /** The most of each that fits within AWS's limits. With more, a deployment would fail halfway with a message about sizes. */
@@ -21,11 +21,13 @@ const SECRET_ARN_CHARACTERS = 80;
 
 const secretName = (id: string): string => /:secret:(.+)-\w{6}$/.exec(id)?.[1] ?? id;
 
-function* misplacedArns({ region, config: { stack, azure } }: Deployment): Generator<string> {
+function* misplacedArns({ region, config }: Deployment): Generator<string> {
+  const { stack, azure } = config;
   const partition = partitionOf(region).name;
   const settings = [
     { key: 'stack.kmsKeyArn', values: [stack.kmsKeyArn], local: true },
     { key: 'stack.alarmTopicArn', values: [stack.alarmTopicArn], local: true },
+    { key: 'notifications.topicArn', values: [notificationTopicOf(config)], local: true },
     { key: 'azure.secretId', values: [azure?.secretId], local: true },
     { key: 'stack.permissionsBoundaryArn', values: [stack.permissionsBoundaryArn] },
     { key: 'stack.clusterRoleArns', values: stack.clusterRoleArns },

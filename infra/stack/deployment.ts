@@ -24,3 +24,6 @@ export const functionsOf = (config: Config): FunctionName[] => [...CORE_FUNCTION
 
 /** The AWS accounts among `accounts`, which can also hold Azure subscriptions. */
 export const awsAccountsOf = ({ accounts }: Config): string[] => [...new Set(accounts)].filter(isAwsAccount);
+
+export const notificationTopicOf = ({ notifications }: Config): string | undefined =>
+  typeof notifications === 'object' ? notifications.topicArn : undefined;

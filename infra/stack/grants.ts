@@ -38,7 +38,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     table: {
       reads: ['GetItem', 'BatchGetItem', 'Query'],
       writes: ['PutItem', 'BatchWriteItem'],
-      partitions: [...BACKLOG, 'heartbeats', 'signals', 'sweepRequests', 'journal', 'strays', 'unannounced'],
+      partitions: [...BACKLOG, 'heartbeats', 'signals', 'sweepRequests', 'journal', 'outbox', 'strays', 'unannounced'],
     },
   },
   nudge: {
@@ -51,7 +51,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     },
   },
   discover: {
-    sends: ['bulk'],
+    sends: ['bulk', INBOXES],
     invokes: ['discover'],
     table: {
       ...SYNCING,
@@ -67,6 +67,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
         'sweepRequests',
         'sweeps',
         'journal',
+        'outbox',
         'tallies',
         'unannounced',
       ],

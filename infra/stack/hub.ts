@@ -15,6 +15,7 @@ import { busName, DEFAULT_STAGE, namePrefix } from '../names.ts';
 import { canaryResources } from '../subscriptions/canary.ts';
 import { hubRule, type Rule, ruleArn, ruleId, ruleProperties, sourceRules } from '../subscriptions/rules.ts';
 import { awsAccountsOf, type Deployment } from './deployment.ts';
+import { notificationResources } from './notifications.ts';
 import { queueId, RULE_TARGETS } from './queues.ts';
 
 const BUS_NAME = { 'Fn::GetAtt': ['Bus', 'Name'] };
@@ -79,7 +80,7 @@ export function hub({ stage, config }: Deployment): TemplatePart {
   for (const rule of own) Resources[ruleId(rule)] = toQueue(rule);
   Resources.ForwardedRule = toQueue(hubRule(stage, config), BUS_NAME);
   return {
-    Resources: { ...Resources, ...busPolicies(stage, config) },
+    Resources: { ...Resources, ...busPolicies(stage, config), ...notificationResources({ stage, config }) },
     Outputs: { BusArn: { Description: 'Where other accounts and regions forward their events', Value: arnOf('Bus') } },
   };
 }

@@ -1,3 +1,4 @@
+import { NOTIFICATION_SOURCE } from '../../shared/model/notification.ts';
 import { workerQueues } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
 import { PARTITIONS } from '../../shared/table/partitions.ts';
@@ -76,6 +77,13 @@ function administration(deployment: Deployment): Statement[] {
   ];
 }
 
+/** With any other source, an event could pass for a change. */
+function notifying({ stage, config }: Deployment): Statement[] {
+  if (!config.notifications) return [];
+  const onlyOurs = { 'ForAllValues:StringEquals': { 'events:source': [NOTIFICATION_SOURCE] } };
+  return [allow('Notify', ['events:PutEvents'], [arn('events', `event-bus/${busName(stage)}`)], onlyOurs)];
+}
+
 const onlyThrough = (services: readonly string[]): Statement['Condition'] => ({
   StringEquals: { 'kms:ViaService': services.map((service) => sub(`${service}.${REGION}.amazonaws.com`)) },
 });
@@ -139,6 +147,7 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
       : []),
     ...(callsClusters ? clusters(deployment) : []),
     ...(name === 'admin' ? administration(deployment) : []),
+    ...(name === 'discover' ? notifying(deployment) : []),
     ...(secret ? [allow('ReadAzureSecret', ['secretsmanager:GetSecretValue'], [secretArn(secret)])] : []),
     ...(callsClusters ? vpc(deployment, name) : []),
     ...key(deployment, [

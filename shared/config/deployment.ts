@@ -38,12 +38,22 @@ const vpc = z.strictObject({
   securityGroupIds: z.array(id(/^sg-[0-9a-f]{8,17}$/, 'a security group id')).check(z.minLength(1), z.maxLength(5)),
 });
 
+const topicArn = arn(`sns:${PLACE}:[\\w-]+`, 'a standard SNS topic');
+
+const notifications = z.strictObject({
+  topicArn: described('The SNS topic that gets a sentence for each notification.', z.optional(topicArn)),
+});
+
 /** The settings that shape the deployed stack. */
 export const deploymentSettings = {
   workers: described('Clusters that run `kubenudge worker`. Each gets its own queues.', listOf(clusterName)),
   azure: described(
     'Adds the function that takes events from Azure Event Grid.',
     z.optional(z.strictObject({ secretId: described('The secret that Event Grid has to present.', secretId) })),
+  ),
+  notifications: described(
+    "Puts events about changes, feeds and cover on the stack's bus. They hold people's names.",
+    z.optional(z.union([z.boolean(), notifications], 'expected true, false or a topicArn under it')),
   ),
   subscriptions: section({
     organization: described(
@@ -65,10 +75,7 @@ export const deploymentSettings = {
       'The boundary of every role that the stack creates.',
       z.optional(arn(`iam::(\\d{12}|aws):policy/${NAME}`, 'an IAM policy')),
     ),
-    alarmTopicArn: described(
-      'The SNS topic that hears when an alarm fires or clears.',
-      z.optional(arn(`sns:${PLACE}:[\\w-]+`, 'a standard SNS topic')),
-    ),
+    alarmTopicArn: described('The SNS topic that hears when an alarm fires or clears.', z.optional(topicArn)),
     logRetentionDays: described(
       'How long logs are kept.',
       z._default(z.literal(RETENTION_DAYS, `expected one of ${RETENTION_DAYS.join(', ')}, without quotes`), 30),

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { NOTIFICATION_SOURCE } from '../model/notification.ts';
 import { deliverySettings } from './delivery.ts';
 import { deploymentSettings } from './deployment.ts';
 import { matchingSettings } from './matching.ts';
@@ -12,6 +13,13 @@ export const configSchema = z
       path: ['timing', 'firstGap'],
       message: 'expected no more than timing.longestGap',
     }),
+    z.refine(
+      ({ notifications, events }) => !notifications || events.every(({ source }) => source !== NOTIFICATION_SOURCE),
+      {
+        path: ['events'],
+        message: `expected no rule for the source ${NOTIFICATION_SOURCE}, or the stack would hear its own notifications`,
+      },
+    ),
   );
 
 export type Config = z.infer<typeof configSchema>;

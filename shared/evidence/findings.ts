@@ -12,19 +12,23 @@ const WHOLE_KIND = { objects: 3, share: 0.05 };
 /** The reason, if any, why what has been seen of an object or its kind costs it its cover. */
 export type FindingOf = (sync: Pick<KindSync, 'objects'>, entry: Entry) => string | undefined;
 
+/** How many of a cluster's objects have had a change that events missed, by `kindId`. */
+export function missesByKind(findings: Findings): Partial<Record<string, number>> {
+  const missed = [...findings].filter(([, all]) => all.some(({ of }) => of !== 'never-converges'));
+  return countBy(missed, ([id]) => id.split('/')[1] ?? '');
+}
+
+export const isKindMissed = (misses: number | undefined, { objects }: Pick<KindSync, 'objects'>): boolean =>
+  (misses ?? 0) >= Math.max(WHOLE_KIND.objects, objects * WHOLE_KIND.share);
+
 /** For the findings of one cluster. */
 export function weighFindings(findings: Findings): FindingOf {
-  const missed = [...findings].filter(([, all]) => all.some(({ of }) => of !== 'never-converges'));
-  const missedByKind = countBy(missed, ([id]) => id.split('/')[1] ?? '');
-  return ({ objects }, entry) => {
+  const misses = missesByKind(findings);
+  return (sync, entry) => {
     // A new spec may have mended a permanent diff. If it has not, the next rounds find that out.
     const own = findings
       .get(targetId(entry.target))
       ?.find(({ of, at }) => of !== 'never-converges' || at > lastEditOf(entry));
-    const inKind = missedByKind[kindId(entry.target)] ?? 0;
-    return (
-      own?.of ??
-      (inKind >= Math.max(WHOLE_KIND.objects, objects * WHOLE_KIND.share) ? 'unannounced-in-kind' : undefined)
-    );
+    return own?.of ?? (isKindMissed(misses[kindId(entry.target)], sync) ? 'unannounced-in-kind' : undefined);
   };
 }

@@ -2,11 +2,10 @@
 import { createHash } from 'node:crypto';
 import { isEqual } from 'es-toolkit';
 import pMap from 'p-map';
-import * as z from 'zod/mini';
 import { SECOND } from '../clock.ts';
 import { valueAt } from '../json.ts';
-import { target, targetId } from '../model/target.ts';
-import type { Telemetry } from '../runtime/telemetry.ts';
+import type { ObjectEvent } from '../model/notification.ts';
+import { targetId } from '../model/target.ts';
 import type { ClusterClient } from './client.ts';
 import { ClusterError, type ClusterFault, orFault } from './errors.ts';
 import { collectionPath } from './paths.ts';
@@ -26,11 +25,6 @@ const AT_ONCE = 4;
 
 /** The Event is there already, or its object is not. */
 const HARMLESS: readonly ClusterFault[] = ['conflict', 'gone'];
-
-/** `change` is the id of the cloud's event, and `at` its time. */
-export const objectEvent = z.object({ target, change: z.string(), at: z.number(), message: z.string() });
-
-export type ObjectEvent = z.infer<typeof objectEvent>;
 
 /** Its name follows from the change and the object, so the API server refuses a repeat. */
 function manifestOf({ target, change, at, message }: ObjectEvent, uid: string | undefined) {
@@ -56,7 +50,7 @@ function manifestOf({ target, change, at, message }: ObjectEvent, uid: string | 
 export async function recordEvents(
   client: ClusterClient,
   events: readonly ObjectEvent[],
-  { log }: Pick<Telemetry, 'log'>,
+  log: (level: 'warn', message: string, fields: { cluster?: string; events: number; error?: string }) => void,
 ): Promise<void> {
   const signal = AbortSignal.timeout(GIVE_UP_AFTER);
   async function record(event: ObjectEvent): Promise<void> {

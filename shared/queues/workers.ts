@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Clock, uniqueId } from '../clock.ts';
 import { parseJson, valueAt } from '../json.ts';
+import { type ObjectEvent, objectEvent } from '../model/notification.ts';
 import { type Nudge, nudge, type Result, result } from '../model/nudge.ts';
 import { nudgeOfFormat1, storedNudge } from '../model/nudge-format.ts';
 import { providerFacts } from '../model/providers.ts';
@@ -32,6 +33,9 @@ const syncCommand = z.discriminatedUnion('type', [
   /** The hub gives this worker no nudges, and says why. */
   z.object({ type: z.literal('refused'), reason: z.string() }),
 ]);
+
+/** Kubernetes Events for a worker to record. */
+const eventsCommand = z.object({ type: z.literal('events'), events: z.array(objectEvent) });
 
 /** Raise it with any change to what the two say to each other. The hub gives nudges only to a worker of its own protocol. */
 export const WORKER_PROTOCOL = 4;
@@ -115,7 +119,7 @@ function parser<T>(schema: z.ZodMiniType<T>): (body: string) => T | undefined {
 }
 
 /** What a message in an inbox holds, or undefined if it is of no known format. */
-export const parseInboxMessage = parser(z.union([inFormat(1, syncCommand), storedNudge]));
+export const parseInboxMessage = parser(z.union([inFormat(1, syncCommand), inFormat(1, eventsCommand), storedNudge]));
 
 /** What a message in a reports queue holds, or undefined if it is of no known format. */
 export const parseWorkerMessage = parser<WorkerMessage>(z.union([deliveryMessage, inFormat(1, discoveryMessage)]));
@@ -131,6 +135,11 @@ export const messageGroupOf = (message: WorkerMessage): string =>
 
 export const sendSyncCommand = (queues: Queues, cluster: string, command: SyncCommand): Promise<void> =>
   queues.send(workerQueues(cluster).inbox, [{ body: JSON.stringify({ v: 1, ...command }), group: 'discovery' }]);
+
+export const sendObjectEvents = (queues: Queues, cluster: string, events: readonly ObjectEvent[]): Promise<void> =>
+  queues.send(workerQueues(cluster).inbox, [
+    { body: JSON.stringify({ v: 1, type: 'events', events }), group: 'events' },
+  ]);
 
 /** Has a cluster's worker list everything again now. The cluster's `syncedAt` moves once that is applied. */
 export const requestWorkerSync = (queues: Queues, cluster: string, requestedAt?: number): Promise<void> =>

@@ -43,6 +43,8 @@ export const PARTITIONS = {
   sweeps: 'sweeps',
   /** A share of the routed changes, in the order in which they happened. */
   journal: (shard: string): string => `journal#${shard}`,
+  /** What is still to be told, as notifications or Kubernetes Events. */
+  outbox: 'outbox',
   /** A sample of the keys whose events came from another account or region than their objects'. */
   strays: 'strays',
   /** The sums of the journal. */

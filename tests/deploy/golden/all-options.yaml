@@ -1013,6 +1013,54 @@ Resources:
             - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:root
     DependsOn:
       - BusPolicy
+  NotificationsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName:
+        Fn::Sub: kubenudge-platform-engine-8e1f9c-${AWS::Region}-notify
+      PermissionsBoundary: arn:aws:iam::123456789012:policy/boundary
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: events.amazonaws.com
+            Action:
+              - sts:AssumeRole
+            Condition:
+              ArnEquals:
+                aws:SourceArn:
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-platform-engine-8e1f9c/kubenudge-platform-engine-8e1f9c-notifications
+      Policies:
+        - PolicyName: notify
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Publish
+                Effect: Allow
+                Action:
+                  - sns:Publish
+                Resource:
+                  - arn:aws:sns:eu-west-1:123456789012:drift
+  NotificationsRule:
+    Type: AWS::Events::Rule
+    Properties:
+      Name: kubenudge-platform-engine-8e1f9c-notifications
+      Description: Sends kubenudge's notifications to a topic
+      State: ENABLED
+      EventBusName:
+        Fn::GetAtt:
+          - Bus
+          - Name
+      EventPattern: ...
+      Targets:
+        - Id: topic
+          Arn: arn:aws:sns:eu-west-1:123456789012:drift
+          RoleArn:
+            Fn::GetAtt:
+              - NotificationsRole
+              - Arn
+          InputPath: $.detail.summary
   RouteRole:
     Type: AWS::IAM::Role
     Properties:
@@ -1098,6 +1146,7 @@ Resources:
                       - signals
                       - sweep-requests
                       - journal#*
+                      - outbox
                       - strays
                       - unannounced#*
               - Sid: UseKey
@@ -1309,6 +1358,7 @@ Resources:
                   - sqs:SendMessage
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-bulk
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-w-*
               - Sid: ReadTable
                 Effect: Allow
                 Action:
@@ -1344,6 +1394,7 @@ Resources:
                       - sweep-requests
                       - sweeps
                       - journal#*
+                      - outbox
                       - tallies
                       - unannounced#*
               - Sid: Invoke
@@ -1376,6 +1427,16 @@ Resources:
                   - secretsmanager:GetSecretValue
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:kubenudge/azure-??????
+              - Sid: Notify
+                Effect: Allow
+                Action:
+                  - events:PutEvents
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/kubenudge-platform-engine-8e1f9c
+                Condition:
+                  ForAllValues:StringEquals:
+                    events:source:
+                      - kubenudge
               - Sid: JoinVpc
                 Effect: Allow
                 Action:
@@ -2532,4 +2593,4 @@ Metadata:
     format: 1
     version: 0.3.0
     settingsFile: true
-    settings: '{"accounts":["123456789012","011122223333","6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa"],"workers":["aks","private-payments-cluster-eu-west-1-blue1"],"azure":{"secretId":"kubenudge/azure"},"subscriptions":{"organization":"o-a1b2c3d4e5","services":{"include":["ec2","route53"]}},"stack":{"vpc":{"subnetIds":["subnet-0123456789abcdef0"],"securityGroupIds":["sg-0123456789abcdef0"]},"kmsKeyArn":"arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab","permissionsBoundaryArn":"arn:aws:iam::123456789012:policy/boundary","alarmTopicArn":"arn:aws:sns:eu-west-1:123456789012:on-call","logRetentionDays":90,"tags":{"team":"platform","cost-centre":"4711"},"clusterRoleArns":["arn:aws:iam::011122223333:role/eks/nudger"],"clusterSecretIds":["clusters/on-prem"]}}'
+    settings: '{"accounts":["123456789012","011122223333","6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa"],"workers":["aks","private-payments-cluster-eu-west-1-blue1"],"azure":{"secretId":"kubenudge/azure"},"notifications":{"topicArn":"arn:aws:sns:eu-west-1:123456789012:drift"},"subscriptions":{"organization":"o-a1b2c3d4e5","services":{"include":["ec2","route53"]}},"stack":{"vpc":{"subnetIds":["subnet-0123456789abcdef0"],"securityGroupIds":["sg-0123456789abcdef0"]},"kmsKeyArn":"arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab","permissionsBoundaryArn":"arn:aws:iam::123456789012:policy/boundary","alarmTopicArn":"arn:aws:sns:eu-west-1:123456789012:on-call","logRetentionDays":90,"tags":{"team":"platform","cost-centre":"4711"},"clusterRoleArns":["arn:aws:iam::011122223333:role/eks/nudger"],"clusterSecretIds":["clusters/on-prem"]}}'

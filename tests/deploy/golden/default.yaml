@@ -891,6 +891,7 @@ Resources:
                       - signals
                       - sweep-requests
                       - journal#*
+                      - outbox
                       - strays
                       - unannounced#*
   NudgeRole:
@@ -1067,6 +1068,7 @@ Resources:
                       - sweep-requests
                       - sweeps
                       - journal#*
+                      - outbox
                       - tallies
                       - unannounced#*
               - Sid: Invoke

@@ -34,6 +34,12 @@ function requestsOf({ service, command, input }): Request[] {
   const operation = command.replace(/Command$/, '');
   if (service === 'dynamodb')
     return partitionsIn(input).map((partition) => ({ action: `dynamodb:${operation}`, resource: TABLE, partition }));
+  if (operation === 'PutEvents')
+    return input.Entries.map(({ EventBusName, Source }) => ({
+      action: 'events:PutEvents',
+      resource: arnOf('events', `event-bus/${EventBusName}`),
+      context: { 'events:source': [Source] },
+    }));
   // SQS authorises a batch as the single call, and Lambda has its own name for Invoke.
   const action = operation === 'Invoke' ? 'InvokeFunction' : operation.replace(/Batch$/, '');
   return [{ action: `${service}:${action}`, resource: RESOURCES[service](input) }];

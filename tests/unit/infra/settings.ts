@@ -10,6 +10,7 @@ export const ALL_OPTIONS = {
   accounts: [HUB.account, '011122223333', '6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa'],
   workers: ['aks', LONG_WORKER],
   azure: { secretId: 'kubenudge/azure' },
+  notifications: { topicArn: `arn:aws:sns:${HUB.region}:${HUB.account}:drift` },
   subscriptions: { organization: 'o-a1b2c3d4e5', services: { include: ['ec2', 'route53'] } },
   stack: {
     vpc: { subnetIds: ['subnet-0123456789abcdef0'], securityGroupIds: ['sg-0123456789abcdef0'] },

@@ -92,13 +92,14 @@ describe('a stack', () => {
         expect(queue.KmsMasterKeyId ?? queue.SqsManagedSseEnabled).toBe(settings.stack?.kmsKeyArn ?? true);
         expect('RedrivePolicy' in queue).toBe(!queue.QueueName.includes('-dead'));
       }
-      for (const { Targets } of ofType(resources, 'AWS::Events::Rule'))
-        expect(Targets[0].DeadLetterConfig).toBeDefined();
+      // A notification that a topic refuses is no lost event, and must not be redriven as one.
+      const { NotificationsRule, ...others } = resources;
+      for (const { Targets } of ofType(others, 'AWS::Events::Rule')) expect(Targets[0].DeadLetterConfig).toBeDefined();
     },
   );
 
   it("lets every function write its log under a customer's key", () => {
-    const { CanaryRole, ...others } = resourcesOf(ALL_OPTIONS);
+    const { CanaryRole, NotificationsRole, ...others } = resourcesOf(ALL_OPTIONS);
     const roles = ofType(others, 'AWS::IAM::Role');
     expect(roles).toHaveLength(6);
     for (const { Policies } of roles) {

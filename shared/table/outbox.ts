@@ -1,0 +1,76 @@
+/** What is still to be told to people, as notifications or Kubernetes Events, and what has been told already. */
+import * as z from 'zod/mini';
+import { DAY, HOUR } from '../clock.ts';
+import { caller } from '../model/caller.ts';
+import { target } from '../model/target.ts';
+import { readItem, readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
+import { positionAt, startOf } from './journal.ts';
+import { PARTITIONS } from './partitions.ts';
+import type { ItemKey, Table } from './table.ts';
+
+/** News that has waited longer is passed over. */
+const NEWS_FOR = HOUR;
+
+/** For how long a notification that the bus has not taken is tried again. */
+export const UNSENT_FOR = DAY;
+
+const news = z.object({
+  of: z.enum(['outside-change', 'unannounced-change', 'unannounced-correction']),
+  /** That of its entry in the journal, and so the same whenever this is written again. */
+  position: z.string(),
+  /** The id of the cloud's event, if there was one. */
+  event: z.optional(z.string()),
+  action: z.string(),
+  ...caller.shape,
+  feed: z.optional(z.string()),
+  at: z.number(),
+  targets: z.readonly(z.array(target)),
+});
+
+const storedNews = z.extend(news, { sk: z.string() });
+
+/** An event for the bus. `detail` is JSON. */
+const notification = z.object({ type: z.string(), at: z.number(), detail: z.string() });
+
+/** One write of this takes news from the outbox and stores its notifications, so a crash changes no notification's id. */
+const told = z.object({
+  /** Counts the writes, and is the condition of the next. */
+  revision: z.number(),
+  /** The keys of news that has been taken, and may not have been deleted yet. */
+  taken: z.array(z.string()),
+  unsent: z.array(notification),
+  /** The feeds that were last said not to be live, by their state. */
+  feeds: z.record(z.string(), z.array(z.string())),
+  /** When each kind was last said to have lost its cover, by `clusterKindId`. */
+  kinds: z.record(z.string(), z.number()),
+});
+
+export type News = z.infer<typeof news>;
+export type StoredNews = z.infer<typeof storedNews>;
+export type Notification = z.infer<typeof notification>;
+export type Told = z.infer<typeof told>;
+
+const TOLD: ItemKey = { pk: PARTITIONS.hub, sk: 'told' };
+
+export const putNews = (table: Table, all: readonly News[], now: number): Promise<void> =>
+  table.putMany(
+    all.map((each) => toItem({ pk: PARTITIONS.outbox, sk: positionAt(now, each.position) }, each, now + NEWS_FOR)),
+  );
+
+/** Oldest first. */
+export const readNews = (reader: TolerantReader, now: number): AsyncIterable<StoredNews> =>
+  readItemsTolerantly(reader, storedNews, PARTITIONS.outbox, { after: startOf(now - NEWS_FOR) });
+
+export const deleteNews = (table: Table, keys: readonly string[]): Promise<void> =>
+  table.deleteMany(keys.map((sk) => ({ pk: PARTITIONS.outbox, sk })));
+
+export const readTold = async (table: Table): Promise<Told> =>
+  (await readItem(table, told, TOLD)) ?? { revision: 0, taken: [], unsent: [], feeds: {}, kinds: {} };
+
+/** Writes `next` if the stored item is still the one that it was made from, and gives what is then stored. */
+export async function replaceTold(table: Table, next: Told, now: number): Promise<Told | undefined> {
+  const stored = { ...next, revision: next.revision + 1 };
+  // Notifications hold people's names, which must not stay if notifications are turned off meanwhile.
+  const item = toItem(TOLD, stored, next.unsent.length > 0 ? now + UNSENT_FOR : undefined);
+  return (await table.put(item, { field: 'revision', equals: next.revision || undefined })) ? stored : undefined;
+}
