@@ -6,18 +6,6 @@ export const text = z.string().check(z.trim(), z.minLength(1, 'expected some tex
 
 export const awsAccount = z.string().check(z.trim(), z.regex(/^\d{12}$/, 'expected an AWS account id of 12 digits'));
 
-/** An AWS account id or an Azure subscription id. */
-export const account = z
-  .string()
-  .check(
-    z.trim(),
-    z.toLowerCase(),
-    z.regex(
-      /^(\d{12}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$/,
-      'expected an AWS account id of 12 digits or an Azure subscription id',
-    ),
-  );
-
 /** Short enough to be part of a queue's name. */
 export const clusterName = z
   .string()

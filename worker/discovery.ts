@@ -1,5 +1,5 @@
 import type { Clock } from '../shared/clock.ts';
-import type { ProviderAccounts } from '../shared/clouds/aws/provider-configs.ts';
+import type { ProviderAccounts } from '../shared/clouds/provider-configs.ts';
 import type { Config } from '../shared/config/schema.ts';
 import type { AccountStore } from '../shared/discovery/accounts.ts';
 import { readInstalledKinds } from '../shared/discovery/kinds.ts';

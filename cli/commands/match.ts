@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { accountsOf, isProviderConfig, providerAccountOf } from '../../shared/clouds/aws/provider-configs.ts';
+import { accountsOf, isProviderConfig, providerAccountOf } from '../../shared/clouds/provider-configs.ts';
 import { collect } from '../../shared/collections.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import type { Config } from '../../shared/config/schema.ts';

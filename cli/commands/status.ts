@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { countBy } from 'es-toolkit';
 import type { FeedView, StatusView } from '../../shared/admin/views.ts';
-import { hasHeartbeat } from '../../shared/model/feed.ts';
+import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import { connect } from '../admin/client.ts';
 import { bad, good, lastSyncOf, modeOf, pausesTable, relative, show } from '../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../admin/options.ts';

@@ -3,7 +3,7 @@ import {
   type ProviderAccounts,
   providerAccountOf,
   providerConfigRefOf,
-} from '../../shared/clouds/aws/provider-configs.ts';
+} from '../../shared/clouds/provider-configs.ts';
 import { POLL_ANNOTATION } from '../../shared/controllers/poll-interval.ts';
 import { type Profile, profileFor } from '../../shared/controllers/profiles.ts';
 import { annotationOf, answerField, pausedBy } from '../../shared/controllers/state.ts';

@@ -1,11 +1,11 @@
 /** What keeps an object from being covered, as far as that shows with no stack. Only a stack knows which feeds are live. */
-import { isAwsRegion } from '../../shared/clouds/aws/arn.ts';
-import { statedScope } from '../../shared/clouds/aws/objects.ts';
-import { feedOf } from '../../shared/clouds/index.ts';
+
+import { cloudOfKey, feedOf, HOME } from '../../shared/clouds/index.ts';
 import { viewOf } from '../../shared/clouds/view.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { missingSettings, ownReason, type Uncovered } from '../../shared/coverage/cover.ts';
 import { COVERED, ownCoverOf } from '../../shared/coverage/object.ts';
+import { LACKS } from '../../shared/coverage/reasons.ts';
 import { knownGapOf } from '../../shared/matching/gaps.ts';
 import type { Identity } from '../../shared/matching/identify.ts';
 import type { ScopedKey } from '../../shared/model/key.ts';
@@ -24,22 +24,23 @@ export interface Setup {
 /** For each obstacle that setting something up removes, what that is. */
 const NEEDS = new Map<string, (about?: string) => string>([
   ['unknown-account', () => 'the account of each object (providerConfigs)'],
-  ['not-subscribed', (service) => `${service} events (subscriptions.services)`],
-  ['no-azure-function', () => 'the azure function (azure.secretId)'],
+  ...[...LACKS].map(([reason, { need }]) => [reason, need] as const),
   ['region-not-forwarded', (region) => `the events of ${region} (if the stack gets them, name it in --forwarded)`],
 ]);
 
 export const needOf = ({ reason, about }: Obstacle): string | undefined => NEEDS.get(reason)?.(about);
 
 function unforwardedRegions(object: KubeObject, keys: readonly ScopedKey[], { forwarded }: Setup): Set<string> {
-  const stated = statedScope(viewOf(object), undefined).region;
+  const stated = HOME.bareNames?.scopeOf(viewOf(object), undefined).region;
   return new Set(
-    keys.flatMap((key) => {
-      const { region = '' } = feedOf(key, forwarded?.[0] ?? stated);
-      // The key of a global service has no region, so its home is never taken for the object's own.
-      const heard = forwarded ?? [key.region && (stated ?? key.region)];
-      return isAwsRegion(region) && !heard.includes(region) ? region : [];
-    }),
+    keys
+      .filter(({ key }) => cloudOfKey(key) === HOME)
+      .flatMap((key) => {
+        const { region } = feedOf(key, forwarded?.[0] ?? stated);
+        // The key of a global service has no region, so its home is never taken for the object's own.
+        const heard = forwarded ?? [key.region && (stated ?? key.region)];
+        return region && !heard.includes(region) ? region : [];
+      }),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { partition } from 'es-toolkit';
 import pMap from 'p-map';
-import { accountsOf, isProviderConfig } from '../../shared/clouds/aws/provider-configs.ts';
+import { accountsOf, isProviderConfig } from '../../shared/clouds/provider-configs.ts';
 import { answerField } from '../../shared/controllers/state.ts';
 import { isProviderSetup } from '../../shared/discovery/providers.ts';
 import type { ClusterApi } from '../../shared/kubernetes/api.ts';

@@ -1,4 +1,4 @@
-import { CONFIG_PLURALS, configGroupOf } from '../../shared/clouds/aws/provider-configs.ts';
+import { CONFIG_PLURALS, configGroupOf } from '../../shared/clouds/provider-configs.ts';
 import { InputError } from '../../shared/errors.ts';
 import { EVENTS_RULE } from '../../shared/kubernetes/events.ts';
 import { PACKAGE_GROUP, PACKAGE_KINDS } from '../../shared/providers/crossplane.ts';

@@ -1,6 +1,8 @@
 /** What operators type. Both the CLI and the function parse it, so each schema must accept its own output. */
+
 import * as z from 'zod/mini';
-import { account, clusterName, text } from '../fields.ts';
+import { account } from '../config/clouds.ts';
+import { clusterName, text } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 
 export const shortText = text.check(z.maxLength(LIMITS.identifierLength));

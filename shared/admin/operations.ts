@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { DAY } from '../clock.ts';
-import { account, clusterName } from '../fields.ts';
+import { account } from '../config/clouds.ts';
+import { clusterName } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { connection, roleArn } from '../model/connection.ts';
 import { tally } from '../model/tally.ts';

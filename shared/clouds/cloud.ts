@@ -4,17 +4,26 @@ import type { KindRule } from '../config/matching.ts';
 import type { Config } from '../config/schema.ts';
 import type { Caller } from '../model/caller.ts';
 import type { Dismissal, FeedHints, Heartbeat } from '../model/event.ts';
+import type { FeedState } from '../model/feed.ts';
 import type { Scope, ScopedKey } from '../model/key.ts';
+import type { KubeObject } from '../model/target.ts';
+import type { KnownGaps } from './gap.ts';
+import type { CloudSettings } from './settings.ts';
 import type { View } from './view.ts';
 
 /** All that the rest of kubenudge asks of a cloud. A method gives nothing for input that is not its cloud's. */
-export interface Cloud extends Names {
-  /** What its keys start with. */
-  readonly name: string;
+export interface Cloud extends CloudSettings, Names {
   /** Rules for the kinds whose keys `resourceOf` does not find. Every rule that fits a kind applies. */
   readonly kindRules: readonly KindRule[];
   /** The other data that decides an object's keys. When it changes, discovery lists every object again. */
   readonly keyData: unknown;
+  /** Why some of its objects must keep polling although they have keys. An object has the first gap that fits it. */
+  readonly gaps: KnownGaps;
+  readonly feeds: Feeds;
+  /** Absent if its ProviderConfigs show no account. */
+  readonly providerConfigs?: ProviderConfigs;
+  /** Only the home cloud is asked, since the `service` of a kind rule is one of its services. */
+  readonly bareNames?: BareNames;
 
   /** Makes the reader of its events. Users' event rules may name the resources of any cloud, hence `names`. */
   createReader(config: Config, names: Names): (event: JSONObject) => Finding | undefined;
@@ -25,8 +34,62 @@ export interface Cloud extends Names {
   /** A short name for one of its callers, if the principal itself is not one. */
   nameOfCaller?(caller: Caller): string | undefined;
   traitsOf(service: string): ServiceTraits | undefined;
+  /** The name that `serviceOf` gives to a service, where people have other spellings for it. */
+  serviceNamed?(typed: string): string;
+  /** Whether a principal is the configured one, where a plain glob does not show it. */
+  isPrincipal?(configured: string, principal: string): boolean;
+  /** How long the work of an action may go on after its event, if no event reports its end. */
+  durationOf?(action: string): number | undefined;
+  /** Whether a key has more after the resource's name, as a DNS record's has its type. */
+  hasNameInside?(key: string): boolean;
+}
+
+/** How a cloud's events reach the hub, and what shows that they do. */
+export interface Feeds {
+  /**
+   * If one feed carries a whole account: the word that stands in the place of its region. It tells a stored feed's
+   * cloud, so it is no other cloud's label and no region of the home cloud, whose feeds have none.
+   */
+  readonly label?: string;
   /** Where changes to one of its keys are reported, as far as the key shows that. */
-  feedOf(key: ScopedKey, stackRegion: string): Scope;
+  of(key: ScopedKey, stackRegion?: string): Scope;
+  /** What the settings lack for a service's events to arrive. `reason` is one of `lacks`. */
+  lackOf(config: Config, service: string): { readonly reason: string; readonly about?: string } | undefined;
+  /** For each such reason, a clause that spells it out, and the thing to set up. */
+  readonly lacks: Readonly<Record<string, { readonly meaning: string; need(about?: string): string }>>;
+  /** What to do about a feed that has never been heard. */
+  readonly fixUnheard: string;
+  /** What to do about one that is no longer heard. */
+  readonly fixSilent: string;
+  /** Absent if its feeds send no regular signal. Each event then counts as a sign of life, and as proof. */
+  readonly canaries?: Canaries;
+}
+
+/** A canary is a harmless write that is made on a schedule, and so tests the whole way from the cloud to the hub. */
+export interface Canaries {
+  /** The digests that prove a sender to pass all the events that a stack needs. */
+  sufficientDigests(stack: string, config: Config): string[];
+  /** What to do about a feed that is heard, and whose canaries are missing or prove nothing. */
+  fixFor(feed: { readonly state: FeedState; readonly canaryAt?: number; readonly rulesDiffer?: true }): string;
+}
+
+/** What the ProviderConfigs of a cloud's Crossplane providers show without any credential. */
+export interface ProviderConfigs {
+  /** Their API groups. That of a managed object ends with one of these. */
+  readonly groups: readonly string[];
+  accountOf(config: KubeObject): string | undefined;
+  /** How one comes by its account, as in "ProviderConfig prod assumes a role in 111122223333". */
+  readonly verb: string;
+  /** The principal that the provider makes its calls as. It ends up in a command, so it has to be well formed. */
+  principalOf(config: KubeObject): string | undefined;
+}
+
+/** For the names in kind rules that mean something only within a service, an account and a region. */
+export interface BareNames {
+  /** The account and region that an object's fields state, even if it is of no known cloud. */
+  scopeOf(view: View, configured: string | undefined): Scope;
+  /** The keys of a template with `values` in its placeholders. */
+  keysOf(template: string, values: readonly string[], place: Scope & { readonly service: string }): ScopedKey[];
 }
 
 /** Turns the texts that people and events have for resources into keys. */

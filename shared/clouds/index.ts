@@ -1,11 +1,17 @@
 import type { Caller } from '../model/caller.ts';
-import type { Scope, ScopedKey } from '../model/key.ts';
-import { dnsName } from './aws/dns.ts';
+import { type Feed, feedId } from '../model/feed.ts';
+import { cloudNameOf, type Scope, type ScopedKey } from '../model/key.ts';
 import { aws } from './aws/index.ts';
 import { azure } from './azure/index.ts';
 import type { Cloud, ServiceTraits } from './cloud.ts';
+import { dnsName } from './dns.ts';
 
 export const CLOUDS: readonly Cloud[] = [aws, azure];
+
+/** The cloud that the stack itself runs in. Its events come through EventBridge, with a feed for each region. */
+export const HOME: Cloud = aws;
+
+const BY_NAME = new Map(CLOUDS.map((cloud) => [cloud.name, cloud]));
 
 /** The answer of the first cloud that has one. */
 export function askClouds<Answer>(ask: (cloud: Cloud) => Answer | undefined): Answer | undefined {
@@ -17,14 +23,40 @@ export function askClouds<Answer>(ask: (cloud: Cloud) => Answer | undefined): An
 }
 
 /** What delivery has to know of a service, by the name that `serviceOf` gives. */
-export const traitsOf = (service: string): ServiceTraits => askClouds((cloud) => cloud.traitsOf(service)) ?? {};
+export const traitsOf = (service: string): ServiceTraits => cloudOfService(service).traitsOf(service) ?? {};
+
+export const cloudOfKey = (key: string): Cloud | undefined => BY_NAME.get(cloudNameOf(key));
+
+/** By the name that `serviceOf` gives. */
+export const cloudOfService = (service: string): Cloud => BY_NAME.get(service.replace(/-.*/s, '')) ?? HOME;
+
+export const cloudOfFeed = ({ region }: Feed): Cloud => CLOUDS.find(({ feeds }) => feeds.label === region) ?? HOME;
+
+/** Only for an account that someone typed. A key, a service and a feed each say which cloud they are of. */
+export const cloudOfAccount = (id: string): Cloud | undefined => CLOUDS.find(({ account }) => account.pattern.test(id));
+
+/** Whether a name that someone typed is that of a service. */
+export const isServiceCalled = (typed: string, service: string): boolean =>
+  (cloudOfService(service).serviceNamed?.(typed) ?? typed.trim().toLowerCase()) === service;
+
+/** How long the work of a change may go on after its event, if no event reports its end. */
+export const durationOf = (action: string): number | undefined => askClouds((cloud) => cloud.durationOf?.(action));
 
 /**
  * The account and region whose feed reports changes to a route's key. One that is unknown is left out. The stack's
  * region tells the partition, which decides where a global service reports.
  */
-export const feedOf = (key: ScopedKey, stackRegion = 'us-east-1'): Scope =>
-  CLOUDS.find(({ name }) => key.key.startsWith(`${name}:`))?.feedOf(key, stackRegion) ?? {};
+export const feedOf = (key: ScopedKey, stackRegion?: string): Scope =>
+  cloudOfKey(key.key)?.feeds.of(key, stackRegion) ?? {};
+
+/** Whether a feed sends a regular signal. For any other, each event counts as one. */
+export const hasHeartbeat = (feed: Feed): boolean => cloudOfFeed(feed).feeds.canaries !== undefined;
+
+/** The ids of all the scopes whose events may come through a feed: its own, and those with a part unknown. */
+export function scopeIdsOf(feed: Feed): string[] {
+  const regions = cloudOfFeed(feed) === HOME ? [feed.region, undefined] : [feed.region];
+  return regions.flatMap((region) => [feedId({ account: feed.account, region }), feedId({ region })]);
+}
 
 /** A caller as people would say it: the person if one is known, and otherwise the role, user or service. */
 export const nameOfCaller = (caller: Caller): string =>
@@ -48,6 +80,7 @@ export function keyHasName(key: string, text: string): boolean {
   const wanted = dnsName(text.trim()).replace(/^\//, '');
   if (wanted === '') return false;
   const name = `/${key.replace(/^\w+:(\w+:)?/, '').toLowerCase()}`;
-  // A record's name is followed by its type, and any other resource's name comes last.
-  return name.endsWith(`/${wanted}`) || (key.startsWith('aws:route53:') && name.includes(`/${wanted}/`, 1));
+  return (
+    name.endsWith(`/${wanted}`) || (cloudOfKey(key)?.hasNameInside?.(key) === true && name.includes(`/${wanted}/`, 1))
+  );
 }

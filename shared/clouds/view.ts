@@ -14,6 +14,9 @@ export interface View {
   readonly ids: readonly string[];
 }
 
+/** Whether an API group is that of an ACK controller. */
+export const isAck = (group: string): boolean => group.endsWith('.services.k8s.aws');
+
 const partAt = (value: unknown, key: string): unknown => (isRecord(value) ? value[key] : undefined);
 
 /** The parts of an object that hold what was observed and what is desired. */

@@ -1,9 +1,10 @@
 import { compile, isRegistered } from '@jmespath-community/jmespath';
 import * as z from 'zod/mini';
 import { messageOf } from '../errors.ts';
-import { account, described, listOf, section, text } from '../fields.ts';
+import { described, listOf, section, text } from '../fields.ts';
 import { textAt } from '../json.ts';
 import { LIMITS } from '../limits.ts';
+import { account } from './clouds.ts';
 
 /** One text or a list of them, as a list. */
 const oneOrMore = (item: z.ZodMiniString<string>) =>

@@ -1,7 +1,7 @@
 /**
  * The built-in assertions, for kinds whose state moves by itself after the call that CloudTrail reports. A state counts
  * as settled if the cloud will not leave it by itself, so failures and `stopped` are among them. A wait that can outlast
- * the checks also needs an event rule, or an entry in matching/gaps/waits.ts.
+ * the checks also needs an event rule, or an entry in its cloud's gaps/waits.ts.
  */
 import type { Assertion } from '../config/delivery.ts';
 

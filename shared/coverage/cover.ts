@@ -2,8 +2,7 @@
  * The one definition of covered: every change that the poll of an object's controller would find also reaches it as an
  * event. It takes the object's own cover, settings that let its events in, and a stack that hears them.
  */
-import { isSubscribed } from '../clouds/aws/sources.ts';
-import { feedOf } from '../clouds/index.ts';
+import { cloudOfService, feedOf } from '../clouds/index.ts';
 import type { Config } from '../config/schema.ts';
 import { KNOWN_GAPS } from '../matching/gaps.ts';
 import { type FeedState, feedId } from '../model/feed.ts';
@@ -51,8 +50,8 @@ export const ownReason = (reason: string, gap = ''): Pick<Uncovered, 'reason' | 
 /** What the settings lack for the events of these keys to arrive. This much can be told without a stack. */
 export function missingSettings(config: Config, keys: readonly ScopedKey[]): Uncovered[] {
   return [...new Set(keys.map(({ key }) => serviceOf(key)))].flatMap((service) => {
-    if (service === 'azure') return config.azure ? [] : uncovered('no-azure-function');
-    return isSubscribed(config, service) ? [] : uncovered('not-subscribed', service);
+    const lack = cloudOfService(service).feeds.lackOf(config, service);
+    return lack ? uncovered(lack.reason, lack.about) : [];
   });
 }
 

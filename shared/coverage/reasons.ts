@@ -1,3 +1,5 @@
+import { CLOUDS } from '../clouds/index.ts';
+import { anyOf } from '../config/clouds.ts';
 import { LIMITS } from '../limits.ts';
 import { IGNORE_ANNOTATION, WATCH_ANNOTATION } from '../matching/identify.ts';
 
@@ -15,7 +17,7 @@ const MEANINGS = new Map(
     'too-many-keys': `it names more than ${LIMITS.keysPerObject} resources`,
 
     // It has keys, and its poll still finds more than their events.
-    'unknown-cloud': 'it is no AWS or Azure resource, so its poll finds changes that no event reports',
+    'unknown-cloud': `it is no ${anyOf(CLOUDS.map(({ title }) => title))} resource, so its poll finds changes that no event reports`,
     'renews-credential': 'each of its polls renews a short-lived credential, which would lapse between long polls',
     'known-gap': 'some changes to it wake nothing',
     'not-reviewed':
@@ -31,8 +33,6 @@ const MEANINGS = new Map(
     'not-assessed': 'discovery has not judged it yet',
 
     // Its events do not arrive.
-    'not-subscribed': 'subscriptions.services leaves its service out',
-    'no-azure-function': 'the stack has no azure function; set azure.secretId',
     'region-not-forwarded': 'its changes are reported in a region that is not known to be forwarded',
     'feed-unheard': 'its feed has never been heard; forward that account and region',
     'feed-unproven': "no canary proves its feed's trail and rules; `kubenudge doctor` says what is lacking",
@@ -46,5 +46,8 @@ const MEANINGS = new Map(
   }),
 );
 
+/** What the settings may lack for a cloud's events to arrive, by the name of the reason. */
+export const LACKS = new Map(CLOUDS.flatMap(({ feeds }) => Object.entries(feeds.lacks)));
+
 /** Why an object is not covered, as a clause. A stored reason that is not in use has none. */
-export const meaningOf = (reason: string): string | undefined => MEANINGS.get(reason);
+export const meaningOf = (reason: string): string | undefined => MEANINGS.get(reason) ?? LACKS.get(reason)?.meaning;

@@ -1,7 +1,6 @@
 /** The budgets that a patch spends. Each allows so many nudges in each window of time, and windows follow the clock. */
 import { SECOND } from '../clock.ts';
-import { serviceName } from '../clouds/aws/services/index.ts';
-import { traitsOf } from '../clouds/index.ts';
+import { isServiceCalled, traitsOf } from '../clouds/index.ts';
 import type { Budget } from '../config/delivery.ts';
 import type { Config } from '../config/schema.ts';
 import type { Nudge, Work } from '../model/nudge.ts';
@@ -20,7 +19,7 @@ type Spender = Pick<Work, 'target' | 'service' | 'account'>;
 export function budgetsOf({ budgets }: Config, { service, account = 'unknown', target }: Spender): NamedBudget[] {
   if (!budgets.enabled) return [];
   const { cluster, owner } = target;
-  const configured = Object.entries(budgets.services).find(([name]) => serviceName(name) === service)?.[1];
+  const configured = Object.entries(budgets.services).find(([name]) => isServiceCalled(name, service))?.[1];
   const ofService = configured ?? traitsOf(service).budget ?? budgets.service;
   return [
     ...(owner === undefined ? [] : [{ of: 'owner', name: `owner/${cluster}/${owner}`, ...budgets.owner } as const]),

@@ -7,7 +7,7 @@ import {
   configKindOf,
   type ProviderAccounts,
   providerAccountOf,
-} from '../clouds/aws/provider-configs.ts';
+} from '../clouds/provider-configs.ts';
 import { groupBy } from '../collections.ts';
 import { digest } from '../digest.ts';
 import { type ClusterApi, listPages } from '../kubernetes/api.ts';
@@ -17,7 +17,7 @@ import type { AccountClues } from '../matching/accounts.ts';
 import { groupOf, type KindRef, type KubeObject, kindId } from '../model/target.ts';
 import type { Telemetry } from '../runtime/telemetry.ts';
 
-/** Past this many kinds of ProviderConfig, of the four that there are, a sync reads every other one. */
+/** Past this many kinds of ProviderConfig, a sync reads every other one. */
 const KINDS_PER_SYNC = 2;
 
 export interface AccountStore {

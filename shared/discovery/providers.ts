@@ -1,7 +1,7 @@
 /** Reads how often a cluster's providers poll, and which roles they call the cloud with. No route depends on it. */
 import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import { accountsOf, isProviderConfig, lastRoleOf } from '../clouds/aws/provider-configs.ts';
+import { accountsOf, isProviderConfig, readerOfConfigs } from '../clouds/provider-configs.ts';
 import { collect } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import { type ClusterApi, listPages } from '../kubernetes/api.ts';
@@ -11,9 +11,6 @@ import { accountConflicts } from '../matching/accounts.ts';
 import type { ProviderFacts } from '../model/providers.ts';
 import { type KindRef, type KubeObject, kindId, type TypeMeta } from '../model/target.ts';
 import { crossplaneProviders, isPackageKind } from '../providers/crossplane.ts';
-
-/** Anyone who may write a ProviderConfig chooses this text, and it ends up in a command for an operator to run. */
-const ROLE_ARN = /^arn:aws[a-z-]*:iam::\d{12}:role\/[\w+=,.@/-]{1,576}$/;
 
 /** Providers and their configurations give the account or the interval of other objects. */
 export const isProviderSetup = (typeMeta: TypeMeta): boolean => isProviderConfig(typeMeta) || isPackageKind(typeMeta);
@@ -54,12 +51,14 @@ export async function readProviders(
   }
 
   const objects = (await pMap(kinds, list)).flat();
-  const roles = objects.filter(isProviderConfig).map((each) => lastRoleOf(each) ?? '');
+  const roles = objects
+    .filter(isProviderConfig)
+    .flatMap((each) => readerOfConfigs(kindId(each))?.principalOf(each) ?? []);
   const providersUnread = whyUnread(isPackageKind);
   return {
     providers: bounded(crossplaneProviders(objects, providersUnread)),
     providersUnread,
-    roles: bounded(uniq(roles.filter((role) => ROLE_ARN.test(role))).sort()),
+    roles: bounded(uniq(roles).sort()),
     conflicts: bounded(accountConflicts(config, cluster, accountsOf(objects))),
     configsUnread: whyUnread(isProviderConfig),
   };

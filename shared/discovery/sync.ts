@@ -1,7 +1,7 @@
 /** The loop over a cluster's kinds, which the `discover` function and a worker share. */
 import pMap from 'p-map';
 import type { Clock } from '../clock.ts';
-import { isProviderConfig } from '../clouds/aws/provider-configs.ts';
+import { isProviderConfig } from '../clouds/provider-configs.ts';
 import type { Config } from '../config/schema.ts';
 import { messageOf } from '../errors.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';

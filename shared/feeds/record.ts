@@ -1,7 +1,9 @@
 /** What `route` writes down about feeds: the arrival of their signals, and requests to make up for lost events. */
-import { maxBy, once } from 'es-toolkit';
+
+import { maxBy, memoize } from 'es-toolkit';
 import { HOUR, MINUTE } from '../clock.ts';
-import { sufficientDigests } from '../clouds/aws/canary.ts';
+import type { Cloud } from '../clouds/cloud.ts';
+import { cloudOfFeed } from '../clouds/index.ts';
 import { LIMITS } from '../limits.ts';
 import type { Reading, SignOfLife } from '../model/event.ts';
 import { type CanaryPath, type Feed, type FeedPart, feedId } from '../model/feed.ts';
@@ -21,7 +23,7 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
   const { table, clock, config } = access;
   const { silentAfter } = config.timing;
   // Only a canary needs them, so a cold start does not wait for them.
-  const sufficient = once(() => sufficientDigests(stack, config));
+  const sufficient = memoize(({ feeds }: Cloud) => feeds.canaries?.sufficientDigests(stack, config) ?? []);
 
   /** A signal counts by its own time, however long it has waited, but cannot vouch for the future. */
   const timeOf = ({ time = Number.POSITIVE_INFINITY }: SignOfLife): number => Math.min(time, clock.now());
@@ -43,7 +45,7 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
   async function recordCanary(feed: Feed, time: number, path: CanaryPath | undefined): Promise<void> {
     const all = await readCanaries(table, feed);
     const last = all.find(({ rule }) => rule === path?.rule);
-    const isProof = path !== undefined && sufficient().includes(path.digest);
+    const isProof = path !== undefined && sufficient(cloudOfFeed(feed)).includes(path.digest);
     // A rule's first canary follows the last through any rule, so that a gap across a change of rules shows too.
     const before = last ?? maxBy(all, ({ at }) => at);
     // A proof follows the last proof. Whatever came in between came from rules that may have let events slip.

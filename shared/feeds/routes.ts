@@ -1,7 +1,7 @@
 /** Joins the feeds with the routes that depend on them. */
 import pMap from 'p-map';
-import { feedOf } from '../clouds/index.ts';
-import { type Feed, feedId, parseFeedId, scopeIdsOf } from '../model/feed.ts';
+import { feedOf, scopeIdsOf } from '../clouds/index.ts';
+import { type Feed, feedId, parseFeedId } from '../model/feed.ts';
 import { isSideEffectKey, type ScopedKey } from '../model/key.ts';
 import { kindId } from '../model/target.ts';
 import { entriesOf } from '../table/inventory.ts';

@@ -1,9 +1,11 @@
 /** A feed's state and its gaps follow from when its signals were sent. Nothing has to run for a feed to turn silent. */
+
 import { maxBy, minBy } from 'es-toolkit';
 import type { Clock } from '../clock.ts';
+import { hasHeartbeat } from '../clouds/index.ts';
 import { groupBy } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
-import { type Feed, type FeedState, feedId, type Gap, hasHeartbeat } from '../model/feed.ts';
+import { type Feed, type FeedState, feedId, type Gap } from '../model/feed.ts';
 import { type Arrivals, type CanaryArrivals, readCanaries, readSignals, readTicks } from '../table/signals.ts';
 import type { Table } from '../table/table.ts';
 import { endOf, GAP_HISTORY, gapsOf, hubSilentAfter, isOverdue, joinOverlapping } from './arrivals.ts';

@@ -2,12 +2,11 @@
 
 import { uniqBy } from 'es-toolkit';
 import { type Clock, MINUTE, uniqueId } from '../clock.ts';
-import { isAwsAccount } from '../clouds/aws/arn.ts';
-import { feedOf } from '../clouds/index.ts';
+import { cloudOfAccount, cloudOfKey, feedOf, scopeIdsOf } from '../clouds/index.ts';
 import { pagesOf } from '../collections.ts';
 import { LIMITS } from '../limits.ts';
-import { ALL_REGIONS, feedId, scopeIdsOf } from '../model/feed.ts';
-import { type Scope, type ScopedKey, serviceOf } from '../model/key.ts';
+import { feedId } from '../model/feed.ts';
+import { type ScopedKey, serviceOf } from '../model/key.ts';
 import { isKindCalled, type KindRef, kindId, objectName, type Target, targetId } from '../model/target.ts';
 import { type Entry, entriesOf, readEntries } from '../table/inventory.ts';
 import { manualRoutesOf, positionOf } from '../table/manual.ts';
@@ -47,14 +46,12 @@ export interface SweepPage {
 /** A key whose account or region is unknown may be in the one that was asked for, so it fits if its cloud does. */
 function keyFilter({ account, feeds }: SweepFilter, stackRegion: string): (key: ScopedKey) => boolean {
   const wanted = new Set(feeds?.flatMap((part) => scopeIdsOf(part).map((id) => `${id}#${part.service ?? ''}`)));
-  const mayBeInAccount = (scope: Scope): boolean =>
+  const mayBeInAccount = (key: ScopedKey): boolean =>
     account === undefined ||
-    (scope.account === undefined
-      ? isAwsAccount(account) === (scope.region !== ALL_REGIONS)
-      : scope.account === account);
+    (key.account === undefined ? cloudOfKey(key.key) === cloudOfAccount(account) : key.account === account);
   return (key) => {
     const scope = feedOf(key, stackRegion);
-    if (!mayBeInAccount(scope)) return false;
+    if (!mayBeInAccount(key)) return false;
     return !feeds || ['', serviceOf(key.key)].some((service) => wanted.has(`${feedId(scope)}#${service}`));
   };
 }

@@ -1,12 +1,12 @@
-import { isAwsAccount } from '../clouds/aws/arn.ts';
-import type { ProviderAccounts, ProviderConfigRef } from '../clouds/aws/provider-configs.ts';
+import { cloudOfAccount } from '../clouds/index.ts';
+import { type ProviderAccounts, type ProviderConfigRef, readerOfConfigs } from '../clouds/provider-configs.ts';
 import type { Config } from '../config/schema.ts';
 
 /** What is known of an object's account apart from the object and the settings. */
 export interface AccountClues {
   /** The cluster that it is in, which a key of `providerConfigs` may name. */
   readonly cluster?: string;
-  /** The account of the role that its ProviderConfig assumes. */
+  /** The account that its ProviderConfig shows, such as that of the role that it assumes. */
   readonly roleAccount?: string;
 }
 
@@ -20,8 +20,8 @@ export function settingFor(
   const names = namespace ? [`${namespace}/${name}`, ...(roleAccount ? [] : [`*/${name}`])] : [name];
   for (const key of names.flatMap((each) => (cluster ? [`${cluster}:${each}`, each] : each))) {
     const account = Object.hasOwn(providerConfigs, key) ? providerConfigs[key] : undefined;
-    // Each provider has its own `default`, so a subscription is meant for another cloud's than the one with the role.
-    if (account && (!roleAccount || isAwsAccount(account))) return { key, account };
+    // Each provider has its own `default`, so an account of another cloud is meant for another provider's.
+    if (account && (!roleAccount || cloudOfAccount(account) === cloudOfAccount(roleAccount))) return { key, account };
   }
   return undefined;
 }
@@ -46,7 +46,7 @@ export function accountConflicts(config: Config, cluster: string | undefined, ac
       const [name = '', namespace] = fullName.split('/').reverse();
       const setting = settingFor(config, { namespace, name }, { cluster, roleAccount });
       if (!setting || setting.account === roleAccount) return [];
-      return `${kind} ${fullName} assumes a role in ${roleAccount}, but providerConfigs has "${setting.key}: ${setting.account}"`;
+      return `${kind} ${fullName} ${readerOfConfigs(kind)?.verb} ${roleAccount}, but providerConfigs has "${setting.key}: ${setting.account}"`;
     }),
   );
 }

@@ -1,27 +1,19 @@
 /** The known gaps of docs/matching.md: why an object that has keys must keep polling all the same. */
+
+import { type KnownGap, type KnownGaps, meets } from '../clouds/gap.ts';
+import { CLOUDS } from '../clouds/index.ts';
 import { memoize } from '../clouds/memo.ts';
 import { fitsKind, type KubeObject } from '../model/target.ts';
-import { BY_ITSELF } from './gaps/by-itself.ts';
-import { CREDENTIALS } from './gaps/credentials.ts';
-import { DATA_PLANE } from './gaps/data-plane.ts';
-import { ELSEWHERE } from './gaps/elsewhere.ts';
-import { EXPIRY } from './gaps/expiry.ts';
-import { type KnownGap, type KnownGaps, meets } from './gaps/gap.ts';
-import { STATUS } from './gaps/status.ts';
-import { UNMATCHED } from './gaps/unmatched.ts';
-import { WAITS } from './gaps/waits.ts';
 
-/** An object has the first gap that fits it. */
-export const KNOWN_GAPS: KnownGaps = {
-  ...CREDENTIALS,
-  ...DATA_PLANE,
-  ...UNMATCHED,
-  ...WAITS,
-  ...EXPIRY,
-  ...BY_ITSELF,
-  ...STATUS,
-  ...ELSEWHERE,
-};
+const GAPS = CLOUDS.flatMap(({ gaps }) => Object.entries(gaps));
+
+/** The gaps of all clouds, by name. */
+export const KNOWN_GAPS: KnownGaps = Object.fromEntries(
+  GAPS.map(([name, gap]) => [
+    name,
+    { ...gap, objects: GAPS.flatMap(([other, { objects }]) => (other === name ? objects : [])) },
+  ]),
+);
 
 export type { KnownGap };
 
@@ -29,7 +21,7 @@ export interface NamedGap extends KnownGap {
   readonly name: string;
 }
 
-const SELECTIONS = Object.entries(KNOWN_GAPS).flatMap(([name, gap]) =>
+const SELECTIONS = GAPS.flatMap(([name, gap]) =>
   gap.objects.map((selection) => ({ ...selection, gap: { ...gap, name } })),
 );
 

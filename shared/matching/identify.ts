@@ -1,15 +1,12 @@
 import { createHash } from 'node:crypto';
 import { isEqual } from 'es-toolkit';
-import { keysOfFilling } from '../clouds/aws/keys.ts';
-import { isAck, statedScope } from '../clouds/aws/objects.ts';
-import { providerConfigRefOf } from '../clouds/aws/provider-configs.ts';
-import { serviceName } from '../clouds/aws/services/index.ts';
 import type { Resource } from '../clouds/cloud.ts';
 import { FIELD_WORDS } from '../clouds/fields.ts';
-import { askClouds, CLOUDS, keysForName, keysOfReference, serviceOfGroup } from '../clouds/index.ts';
+import { askClouds, CLOUDS, HOME, keysForName, keysOfReference, serviceOfGroup } from '../clouds/index.ts';
 import { memoize } from '../clouds/memo.ts';
+import { providerConfigRefOf } from '../clouds/provider-configs.ts';
 import { fillings, render } from '../clouds/template.ts';
-import { type View, valuesOf, viewOf } from '../clouds/view.ts';
+import { isAck, type View, valuesOf, viewOf } from '../clouds/view.ts';
 import type { Config } from '../config/schema.ts';
 import { statusOf } from '../controllers/state.ts';
 import { fitsGlob } from '../glob.ts';
@@ -45,7 +42,7 @@ interface OwnKeys {
 
 /** The kind rules that fit a kind. */
 interface KindPlan {
-  /** Their templates, each with the AWS service that its rule names, if any. */
+  /** Their templates, each with the service that its rule names, if any. */
   readonly templates: readonly { readonly name: string; readonly service: string | undefined }[];
   /** Whether the templates replace the generic rules. */
   readonly only: boolean;
@@ -80,9 +77,7 @@ export function rulesFingerprint({ kinds, providerConfigs, accounts, exclude }: 
 function planOf(config: Config, typeMeta: TypeMeta): KindPlan {
   const known = [...config.kinds, ...CLOUDS.flatMap(({ kindRules }) => kindRules)];
   const rules = known.filter(({ kind }) => fitsKind(kind, typeMeta));
-  const templates = rules.flatMap(({ ids = [], service }) =>
-    ids.map((name) => ({ name, service: service && serviceName(service) })),
-  );
+  const templates = rules.flatMap(({ ids = [], service }) => ids.map((name) => ({ name, service })));
   return { templates, only: rules.some(({ only }) => only) };
 }
 
@@ -97,7 +92,9 @@ function keysByRules(
       const text = render(name, values);
       if (service === undefined) return keysForName(text);
       return (
-        keysOfReference(text, { account, region }) ?? keysOfFilling({ name }, values, { service, account, region })
+        keysOfReference(text, { account, region }) ??
+        HOME.bareNames?.keysOf(name, values, { service, account, region }) ??
+        []
       );
     }),
   );
@@ -119,8 +116,8 @@ export function createIdentifier(config: Config): (object: KubeObject, clues?: A
 
   function ownKeys(view: View, plan: KindPlan, configured?: string): OwnKeys {
     const found = askClouds((cloud) => cloud.resourceOf(view, configured));
-    // An object of no known cloud may still name AWS resources, through a kind rule that has a `service`.
-    const resource = found ?? { ...statedScope(view, configured), keys: () => [] };
+    // An object of no known cloud may still name the home cloud's resources, through a kind rule that has a `service`.
+    const resource = found ?? { ...HOME.bareNames?.scopeOf(view, configured), keys: () => [] };
     const keys = [...(plan.only ? [] : resource.keys()), ...keysByRules(view, plan, resource)];
     const stored = (some: ScopedKey[]): ScopedKey[] => (found?.narrow ? some.map(found.narrow) : some);
     // A resource that does not exist yet has nothing to lose.

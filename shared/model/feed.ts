@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { MINUTE } from '../clock.ts';
 import type { Scope } from './key.ts';
 
-/** The events of one AWS account and region, or of one Azure subscription. */
+/** The events of one account and region. Where a feed carries a whole account, `region` holds its cloud's `feeds.label`. */
 export const feed = z.object({ account: z.string(), region: z.string() });
 
 /** A feed, or one service in it. */
@@ -11,11 +11,8 @@ export const feedPart = z.extend(feed, { service: z.optional(z.string()) });
 export type Feed = z.infer<typeof feed>;
 export type FeedPart = z.infer<typeof feedPart>;
 
-/** The region of a feed that carries the events of a whole account, as an Azure subscription's does. */
-export const ALL_REGIONS = 'global';
-
-/** Only AWS's feeds have heartbeats. For any other, each event counts as one. */
-export const hasHeartbeat = ({ region }: Feed): boolean => region !== ALL_REGIONS;
+/** Only Azure's feeds have no heartbeat. */
+export const hasHeartbeat = ({ region }: Feed): boolean => region !== 'global';
 
 /** How often a heartbeat and each canary are sent. The default of `timing.silentAfter` allows for three to be missed. */
 export const SIGNAL_INTERVAL = 5 * MINUTE;
@@ -48,10 +45,4 @@ export const feedId = ({ account = UNKNOWN, region = UNKNOWN }: Scope): string =
 export function parseFeedId(id: string): Scope {
   const [account, region] = id.split('/').map((part) => (part === UNKNOWN ? undefined : part));
   return { account, region };
-}
-
-/** The ids of all the scopes whose events may come through a feed: its own, and those with a part unknown. */
-export function scopeIdsOf({ account, region }: Feed): string[] {
-  const regions = region === ALL_REGIONS ? [region] : [region, undefined];
-  return regions.flatMap((each) => [feedId({ account, region: each }), feedId({ region: each })]);
 }

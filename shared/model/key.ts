@@ -24,10 +24,20 @@ const agree = (a: string | undefined, b: string | undefined): boolean => a === u
 export const sameResource = (a: ScopedKey, b: ScopedKey): boolean =>
   a.key === b.key && agree(a.account, b.account) && agree(a.region, b.region);
 
-/** `route53` for `aws:route53:Z1`, and `azure` for every Azure key: the unit that the cloud's rate limits count in. */
+/** The cloud that the stack itself runs in. The names of its services and feeds leave the cloud's name out. */
+export const HOME_CLOUD = 'aws';
+
+/** A key is `CLOUD:SERVICE:NAME`, or `CLOUD:/NAME` where the whole cloud counts as one service. */
+export const cloudNameOf = (key: string): string => key.slice(0, Math.max(key.indexOf(':'), 0));
+
+/**
+ * The unit that a cloud's rate limits count in: `route53` for `aws:route53:Z1`, `azure` for `azure:/subscriptions/…`
+ * and `other-iam` for `other:iam:…`. Clouds call their services alike, so only the home cloud's have a bare name.
+ */
 export function serviceOf(key: string): string {
   const [cloud = '', service = ''] = key.split(':', 2);
-  return cloud === 'aws' ? service : cloud;
+  if (cloud === HOME_CLOUD) return service;
+  return /^[a-z0-9]+$/.test(service) ? `${cloud}-${service}` : cloud;
 }
 
 /** Cuts a key to what the table holds. Both sides cut alike, so a long name can cost a nudge but never lose one. */

@@ -1,7 +1,8 @@
 /** Which program serves a kind, and how often it polls that kind. `coverage` and `status` both go by this. */
+
 import { maxBy, uniqBy } from 'es-toolkit';
 import { SECOND } from '../clock.ts';
-import { isAck } from '../clouds/aws/objects.ts';
+import { isAck } from '../clouds/view.ts';
 import type { Config } from '../config/schema.ts';
 import type { Profile } from '../controllers/profiles.ts';
 import { fitsGlob } from '../glob.ts';

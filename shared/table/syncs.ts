@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { ProviderAccounts } from '../clouds/aws/provider-configs.ts';
+import type { ProviderAccounts } from '../clouds/provider-configs.ts';
 import { collect } from '../collections.ts';
 import { cursor, rotation } from '../model/scan.ts';
 import { type KindRef, kindId, kindRef } from '../model/target.ts';

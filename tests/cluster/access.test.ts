@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { accessManifests, serviceAccount, serviceAccountManifest, tokenSecret } from '../../infra/cluster/access.ts';
 import { EKS_GROUP } from '../../infra/cluster/subject.ts';
-import { accountsOf } from '../../shared/clouds/aws/provider-configs.ts';
+import { accountsOf } from '../../shared/clouds/provider-configs.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { isProviderSetup, readProviders } from '../../shared/discovery/providers.ts';
 import { connectCluster } from '../../shared/kubernetes/client.ts';

@@ -42,8 +42,12 @@ test.each(Object.keys(MAY_IMPORT))('nothing in %s imports against the layering',
   expect(imports.filter(({ from, to }) => !allowed(from, to))).toEqual([]);
 });
 
-/** `shared/table` for all that is below it, and the file itself where it lies directly in `shared` or `cli`. */
-const folderOf = (file: string) => file.split('/', 2).join('/');
+/**
+ * `shared/table` for all that is below it, and the file itself where it lies directly in `shared` or `cli`. A cloud's
+ * settings are part of the schema that the rest of the cloud reads.
+ */
+const folderOf = (file: string) =>
+  /^shared\/clouds\/(\w+\/)?settings\.ts$/.test(file) ? 'shared/config' : file.split('/', 2).join('/');
 
 test('no folders import each other in a circle', () => {
   const edges = Object.keys(MAY_IMPORT)

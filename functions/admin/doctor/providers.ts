@@ -1,6 +1,6 @@
 /** Compares a cluster's ProviderConfigs with its registration and with the `providerConfigs` setting. */
 import type { Check } from '../../../shared/admin/views.ts';
-import { isProviderConfig } from '../../../shared/clouds/aws/provider-configs.ts';
+import { isProviderConfig } from '../../../shared/clouds/provider-configs.ts';
 import { groupBy } from '../../../shared/collections.ts';
 import { readProviders } from '../../../shared/discovery/providers.ts';
 import { ClusterError } from '../../../shared/kubernetes/errors.ts';

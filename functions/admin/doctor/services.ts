@@ -3,8 +3,7 @@ import { union, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { servicesToInclude } from '../../../infra/subscriptions/services.ts';
 import type { Check } from '../../../shared/admin/views.ts';
-import { isSubscribed } from '../../../shared/clouds/aws/sources.ts';
-import { serviceOfGroup } from '../../../shared/clouds/index.ts';
+import { cloudOfService, HOME, serviceOfGroup } from '../../../shared/clouds/index.ts';
 import { type ScopedKey, serviceOf } from '../../../shared/model/key.ts';
 import { groupOf, type KindRef, kindId } from '../../../shared/model/target.ts';
 import { entriesOf } from '../../../shared/table/inventory.ts';
@@ -12,6 +11,9 @@ import { manualRoutesOf } from '../../../shared/table/manual.ts';
 import { isFullyListed, readClusterSync, readKindSyncs } from '../../../shared/table/syncs.ts';
 import { type Admin, AT_ONCE, type Operation } from '../context.ts';
 import { failed, passed, someOf, warning } from './checks.ts';
+
+/** Only EventBridge is subscribed to service by service. */
+const isOfHome = (service: string): boolean => cloudOfService(service) === HOME;
 
 interface Usage {
   /** The kinds that each service's routes lead to. */
@@ -24,7 +26,7 @@ interface Usage {
 async function readUsage({ table, control }: Admin): Promise<Usage> {
   const kinds = new Map<string, Map<string, KindRef>>();
   const add = (kind: KindRef, services: readonly string[]): void => {
-    for (const service of services.filter((each) => each !== 'azure'))
+    for (const service of services.filter(isOfHome))
       kinds.set(service, (kinds.get(service) ?? new Map()).set(kindId(kind), kind));
   };
   const servicesOf = (keys: readonly ScopedKey[]): string[] => keys.map(({ key }) => serviceOf(key));
@@ -46,11 +48,15 @@ async function readUsage({ table, control }: Admin): Promise<Usage> {
 export const listServices: Operation<'services.list'> = async (admin) => {
   const { kinds, unsynced } = await readUsage(admin);
   const services = [...kinds]
-    .map(([service, its]) => ({ service, kinds: [...its.keys()], subscribed: isSubscribed(admin.config, service) }))
+    .map(([service, its]) => ({
+      service,
+      kinds: [...its.keys()],
+      subscribed: !HOME.feeds.lackOf(admin.config, service),
+    }))
     .sort((a, b) => a.service.localeCompare(b.service));
   // A kind's own service may change it by a call that names another service's resource.
   const groups = uniq([...kinds.values()].flatMap((its) => [...its.values()].map(groupOf)));
-  const owners = groups.flatMap((group) => serviceOfGroup(group) ?? []).filter((service) => service !== 'azure');
+  const owners = groups.flatMap((group) => serviceOfGroup(group) ?? []).filter(isOfHome);
   const inUse = union([...kinds.keys()], owners);
   // An empty `include` would mean every service.
   const include = kinds.size > 0 ? servicesToInclude(admin.config, inUse) : undefined;

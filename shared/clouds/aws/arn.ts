@@ -1,5 +1,6 @@
 import { unescape as decode } from 'node:querystring';
 import { LONGEST_IDENTIFIER } from '../fields.ts';
+import { AWS } from './settings.ts';
 
 export interface Arn {
   readonly service: string;
@@ -9,7 +10,7 @@ export interface Arn {
   readonly resource: string;
 }
 
-export const isAwsAccount = (text: string): boolean => /^\d{12}$/.test(text);
+export const isAwsAccount = (text: string): boolean => AWS.account.pattern.test(text);
 
 export const isAwsRegion = (text: string): boolean => /^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$/.test(text);
 

@@ -1,9 +1,4 @@
-/** One spelling of a DNS name: lower case, no trailing dot, and `*` where Route 53 writes `\052`. */
-export const dnsName = (name: string): string =>
-  name
-    .replace(/\\{1,2}([0-3][0-7]{2})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)))
-    .toLowerCase()
-    .replace(/\.$/, '');
+import { dnsName } from '../dns.ts';
 
 /**
  * A record's name that is followed by `@` is read as in a zone file: unless it ends in a dot, it is relative to the

@@ -1,18 +1,24 @@
 import type { JSONObject } from '@jmespath-community/jmespath';
 import type { Config } from '../../config/schema.ts';
 import { textAt } from '../../json.ts';
-import { serviceOf } from '../../model/key.ts';
 import type { Cloud, Finding, Names } from '../cloud.ts';
 import { nameOfCaller } from './callers.ts';
 import { createCloudTrailReader } from './cloudtrail.ts';
+import { FEEDS } from './feeds.ts';
+import { GAPS } from './gaps/index.ts';
 import { IDENTIFIER_WORDS } from './identifiers.ts';
+import { keysOfFilling } from './keys.ts';
 import { KIND_RULES } from './kinds.ts';
 import { keysForName, keysOfReference } from './names.ts';
 import { createNativeReader } from './native.ts';
-import { resourceOf, serviceOfGroup } from './objects.ts';
-import { SERVICES, serviceFacts } from './services/index.ts';
+import { resourceOf, serviceOfGroup, statedScope } from './objects.ts';
+import { isPrincipal } from './principals.ts';
+import { PROVIDER_CONFIGS } from './provider-configs.ts';
+import { SERVICES, serviceFacts, serviceName } from './services/index.ts';
+import { AWS } from './settings.ts';
 import { SIDE_EFFECTS } from './side-effects/index.ts';
 import { PRINCIPAL_FIELDS } from './side-effects/principals.ts';
+import { durationOf } from './side-effects/slow.ts';
 import { CLOUDTRAIL_DETAIL_TYPES } from './sources.ts';
 
 /** Reads an EventBridge event or a bare CloudTrail record. */
@@ -28,14 +34,6 @@ function createReader(config: Config, names: Names): (event: JSONObject) => Find
   };
 }
 
-/** Where a global service reports, in the partition of `stackRegion`. */
-function homeOf(service: string, stackRegion: string): string | undefined {
-  const { home } = serviceFacts(service);
-  if (home === undefined) return undefined;
-  if (stackRegion.startsWith('us-gov-')) return 'us-gov-west-1';
-  return stackRegion.startsWith('cn-') ? (home['aws-cn'] ?? 'cn-northwest-1') : home.aws;
-}
-
 /** An entry less its budget and what it says of events, since those change no object's keys. */
 const keyFacts = Object.entries(SERVICES).map(
   ([
@@ -45,9 +43,16 @@ const keyFacts = Object.entries(SERVICES).map(
 );
 
 export const aws: Cloud = {
-  name: 'aws',
+  ...AWS,
   kindRules: KIND_RULES,
   keyData: [keyFacts, IDENTIFIER_WORDS, SIDE_EFFECTS, PRINCIPAL_FIELDS],
+  gaps: GAPS,
+  feeds: FEEDS,
+  providerConfigs: PROVIDER_CONFIGS,
+  bareNames: {
+    scopeOf: statedScope,
+    keysOf: (name, values, place) => keysOfFilling({ name }, values, { ...place, service: serviceName(place.service) }),
+  },
   createReader,
   serviceOfGroup,
   resourceOf,
@@ -55,8 +60,8 @@ export const aws: Cloud = {
   keysForName,
   nameOfCaller,
   traitsOf: (service) => (Object.hasOwn(SERVICES, service) ? serviceFacts(service) : undefined),
-  feedOf: ({ key, account, region }, stackRegion) => ({
-    account,
-    region: homeOf(serviceOf(key), stackRegion) ?? region,
-  }),
+  serviceNamed: serviceName,
+  isPrincipal,
+  durationOf,
+  hasNameInside: (key) => key.startsWith('aws:route53:'),
 };

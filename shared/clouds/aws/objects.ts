@@ -4,7 +4,7 @@ import { groupOf } from '../../model/target.ts';
 import type { Resource } from '../cloud.ts';
 import { type Field, labelOf, type Noun, nounOf } from '../fields.ts';
 import { memoize } from '../memo.ts';
-import type { View } from '../view.ts';
+import { isAck, type View } from '../view.ts';
 import { type Arn, isAwsAccount, isAwsRegion, isGeneratedId, parseArn } from './arn.ts';
 import { isIdentifier, isReference, isSubject } from './identifiers.ts';
 import { awsKey, keysOfArn, keysOfValue, type Place, partOf, placeOf, typedKeys, typedNames } from './keys.ts';
@@ -37,8 +37,6 @@ function keysOf(values: readonly string[], place: Place): ScopedKey[] {
   for (const value of new Set(values)) keys.push(...keysOfValue(value, place));
   return keys;
 }
-
-export const isAck = (group: string): boolean => group.endsWith('.services.k8s.aws');
 
 /** `sqs` for the SQS groups of provider-upjet-aws, provider-aws and ACK. */
 export function serviceOfGroup(group: string): string | undefined {

@@ -1,9 +1,9 @@
 import { textAt } from '../../json.ts';
-import { ALL_REGIONS } from '../../model/feed.ts';
 import type { ScopedKey } from '../../model/key.ts';
 import { changed, type Finding, ignored, type Meaning } from '../cloud.ts';
 import { wordList } from '../words.ts';
 import { callerOfApplication } from './callers.ts';
+import { ALL_REGIONS } from './feeds.ts';
 import { azureKey, childrenKey, deletionKey, isArmId, parentOf, spellingsOf } from './keys.ts';
 
 /** Actions that only read. A controller lists keys whenever it observes, so acting on that would loop. */

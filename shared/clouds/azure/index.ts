@@ -1,10 +1,12 @@
-import { ALL_REGIONS } from '../../model/feed.ts';
 import type { ScopedKey } from '../../model/key.ts';
 import type { Cloud } from '../cloud.ts';
 import { nameOfCaller } from './callers.ts';
 import { readEvent } from './events.ts';
+import { FEEDS } from './feeds.ts';
+import { GAPS } from './gaps/index.ts';
 import { azureKey, INLINE_CHILDREN, isArmId } from './keys.ts';
 import { isAzureGroup, KIND_RULES, LINKS, resourceOf } from './objects.ts';
+import { AZURE } from './settings.ts';
 
 function keysOfReference(text: string): ScopedKey[] | undefined {
   const id = text.replace(/^(azure:|https:\/\/management\.[^/]+)/i, '');
@@ -13,9 +15,11 @@ function keysOfReference(text: string): ScopedKey[] | undefined {
 
 /** Resource Manager limits the calls of a whole subscription, so all of Azure counts as one service. */
 export const azure: Cloud = {
-  name: 'azure',
+  ...AZURE,
   kindRules: KIND_RULES,
   keyData: [INLINE_CHILDREN, LINKS],
+  gaps: GAPS,
+  feeds: FEEDS,
   createReader: () => readEvent,
   serviceOfGroup: (group) => (isAzureGroup(group) ? 'azure' : undefined),
   resourceOf,
@@ -23,5 +27,4 @@ export const azure: Cloud = {
   keysForName: (text) => keysOfReference(text) ?? [],
   nameOfCaller,
   traitsOf: (service) => (service === 'azure' ? {} : undefined),
-  feedOf: ({ account }) => ({ account, region: ALL_REGIONS }),
 };

@@ -4,6 +4,7 @@ import { plan } from '../../../cli/coverage/plan.ts';
 import { formatCoverage } from '../../../cli/coverage/report.ts';
 import { surveyObjects } from '../../../cli/coverage/scan.ts';
 import { HOUR } from '../../../shared/clock.ts';
+import { CLOUDS } from '../../../shared/clouds/index.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { KNOWN_GAPS, knownGapOf } from '../../../shared/matching/gaps.ts';
 import { ACCOUNT, arn, RESOURCE_GROUP } from '../../fixtures/events/builders.ts';
@@ -87,13 +88,18 @@ describe('a known gap', () => {
     expect(gapOf(ack('VPCEndpoint.ec2', {}, { state }))).toBe('awaits-acceptance');
   });
 
-  it('has a name that no other subject uses', () => {
-    const files = Object.values(import.meta.glob('../../../shared/matching/gaps/*.ts', { eager: true }));
-    const gaps = files
-      .flatMap(Object.values)
+  it.each(CLOUDS)('has a name that no other subject of $name uses', ({ name, gaps }) => {
+    const written = Object.entries(import.meta.glob('../../../shared/clouds/*/gaps/*.ts', { eager: true }))
+      .filter(([path]) => path.includes(`/${name}/`) && !path.endsWith('/index.ts'))
+      .flatMap(([, file]) => Object.values(file))
       .flatMap(Object.values)
       .filter((value) => value.reason);
-    expect(Object.keys(KNOWN_GAPS)).toHaveLength(gaps.length);
+    expect(Object.keys(gaps)).toHaveLength(written.length);
+  });
+
+  it('has the same meaning in each cloud that uses its name', () => {
+    for (const [name, { objects, ...meaning }] of CLOUDS.flatMap(({ gaps }) => Object.entries(gaps)))
+      expect(KNOWN_GAPS[name], name).toEqual({ ...meaning, objects: expect.arrayContaining(objects) });
   });
 });
 

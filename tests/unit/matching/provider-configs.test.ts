@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { accountsOf, providerAccountOf } from '../../../shared/clouds/aws/provider-configs.ts';
+import { accountsOf, providerAccountOf } from '../../../shared/clouds/provider-configs.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { ownCoverOf } from '../../../shared/coverage/object.ts';
 import { createIdentifier } from '../../../shared/matching/identify.ts';

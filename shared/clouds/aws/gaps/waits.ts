@@ -1,7 +1,8 @@
 /** Waits for someone outside, which can end long after the checks of an assertion have, and with no event. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { upjetAzure } from '../../clouds/azure/objects.ts';
-import { is, isOtherThan, type KnownGaps, of, unless } from './gap.ts';
+
+import { COMMON_GAPS } from '../../common-gaps.ts';
+import { is, isOtherThan, type KnownGaps, of, unless } from '../../gap.ts';
+import { ack, community, upjet } from '../kinds.ts';
 
 export const WAITS: KnownGaps = {
   'awaits-acceptance': {
@@ -23,17 +24,6 @@ export const WAITS: KnownGaps = {
       of(ack('ec2', 'VPCEndpoint'), is('state', 'pendingAcceptance')),
     ],
   },
-  'awaits-approval': {
-    misses: 'some',
-    reason: 'the owner of its other end approves or redeems it, which is not reported as a change to it',
-    objects: [
-      of(upjetAzure('network', 'ExpressRouteCircuitAuthorization')),
-      of(upjetAzure('network', 'Manager*Connection'), isOtherThan('connectionState', 'Connected')),
-      of(upjetAzure('network', 'PrivateEndpoint'), is('privateServiceConnection.isManualConnection', 'true')),
-      of(upjetAzure('search', 'SharedPrivateLinkService'), unless('status', 'Approved')),
-      of(upjetAzure('signalrservice', 'SignalrSharedPrivateLinkResource'), unless('status', 'Approved')),
-    ],
-  },
   'awaits-confirmation': {
     misses: 'some',
     reason: 'its confirmation can take days, and no event reports it',
@@ -49,8 +39,7 @@ export const WAITS: KnownGaps = {
     ],
   },
   'awaits-domain-validation': {
-    misses: 'some',
-    reason: 'it waits for proof that its domain is yours, and that wait can end with no event',
+    ...COMMON_GAPS['awaits-domain-validation'],
     objects: [
       // ACM reports that a certificate was issued, but not that its validation timed out.
       ...[upjet, community, ack].map((kinds) => of(kinds('acm', 'Certificate'), is('status', 'PENDING_VALIDATION'))),
@@ -64,18 +53,11 @@ export const WAITS: KnownGaps = {
       ),
       of(ack('cloudfront', 'DistributionTenant')),
       of(ack('ec2', 'VPCEndpointServiceConfiguration'), isOtherThan('privateDNSNameConfiguration.state', 'verified')),
-      of(upjetAzure('cdn', 'FrontdoorCustomDomain')),
-      of(upjetAzure('containerapp', 'CustomDomain')),
     ],
   },
   'awaits-carrier': {
-    misses: 'some',
-    reason: 'a carrier sets it up, which can take days and sends no event',
-    objects: [
-      of(upjet('connect', 'PhoneNumber'), is('status.status', 'IN_PROGRESS')),
-      of(upjetAzure('network', 'ExpressRouteCircuit'), unless('serviceProviderProvisioningState', 'Provisioned')),
-      of(upjetAzure('network', 'ExpressRouteCircuitPeering')),
-    ],
+    ...COMMON_GAPS['awaits-carrier'],
+    objects: [of(upjet('connect', 'PhoneNumber'), is('status.status', 'IN_PROGRESS'))],
   },
   'slow-transition': {
     misses: 'some',

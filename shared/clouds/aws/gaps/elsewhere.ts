@@ -1,6 +1,6 @@
 /** Changes that are made somewhere that the object does not name, so that no feed can vouch for them. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { has, is, type KnownGaps, lacks, of } from './gap.ts';
+import { has, is, type KnownGaps, lacks, of } from '../../gap.ts';
+import { ack, community, upjet } from '../kinds.ts';
 
 /** AWS's own services have names of another form. */
 const OF_A_CUSTOM_SERVICE = is('serviceName', '*.vpce-svc-*');

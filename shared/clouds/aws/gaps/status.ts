@@ -1,12 +1,12 @@
 /** Kinds whose status tells of work or health, which moves with no change to the resource itself. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { upjetAzure } from '../../clouds/azure/objects.ts';
-import { has, type KnownGaps, of } from './gap.ts';
+
+import { COMMON_GAPS } from '../../common-gaps.ts';
+import { has, type KnownGaps, of } from '../../gap.ts';
+import { ack, community, upjet } from '../kinds.ts';
 
 export const STATUS: KnownGaps = {
   'follows-job': {
-    misses: 'some',
-    reason: 'its status follows a job, which can end at any time with no call',
+    ...COMMON_GAPS['follows-job'],
     objects: [
       of(upjet('amplify', 'App'), has('productionBranch')),
       of(upjet('budgets', 'BudgetAction')),
@@ -20,14 +20,10 @@ export const STATUS: KnownGaps = {
       of(community('servicecatalog', 'ProvisionedProduct')),
       ...[community, ack].map((kinds) => of(kinds('emrcontainers', 'JobRun'))),
       of(ack('sagemaker', '*Job', 'MonitoringSchedule', 'PipelineExecution')),
-      of(upjetAzure('compute', 'VirtualMachineRunCommand')),
-      of(upjetAzure('dataprotection', 'BackupInstance*')),
-      of(upjetAzure('recoveryservices', 'BackupProtectedVM')),
     ],
   },
   'follows-health': {
-    misses: 'some',
-    reason: 'its status follows a link or a health check, which can change at any time with no call',
+    ...COMMON_GAPS['follows-health'],
     objects: [
       of(upjet('codestarnotifications', 'NotificationRule')),
       of(upjet('directconnect', 'BGPPeer', 'Connection')),
@@ -44,7 +40,6 @@ export const STATUS: KnownGaps = {
       of(ack('eks', 'Addon', 'Nodegroup')),
       of(ack('route53resolver', 'ResolverQueryLogConfigAssociation')),
       of(ack('sagemaker', 'Endpoint', 'InferenceComponent')),
-      of(upjetAzure('databoxedge', 'Device')),
     ],
   },
 };

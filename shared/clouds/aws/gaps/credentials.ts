@@ -1,6 +1,6 @@
 /** Polls that do more than look: each one issues a new short-lived credential, so no event can stand in for it. */
-import { community, upjet } from '../../clouds/aws/kinds.ts';
-import { has, type KnownGaps, of } from './gap.ts';
+import { has, type KnownGaps, of } from '../../gap.ts';
+import { community, upjet } from '../kinds.ts';
 
 export const CREDENTIALS: KnownGaps = {
   'eks-token': {

@@ -1,7 +1,7 @@
 /** What a known gap is, and the conditions by which it tells the objects that have it from those that do not. */
-import { fitsGlob } from '../../glob.ts';
-import { isRecord, valueAt } from '../../json.ts';
-import type { KubeObject } from '../../model/target.ts';
+import { fitsGlob } from '../glob.ts';
+import { isRecord, valueAt } from '../json.ts';
+import type { KubeObject } from '../model/target.ts';
 
 /** A test of one field of the resource. `field` is a dotted path, and may lead through lists. */
 export interface Condition {

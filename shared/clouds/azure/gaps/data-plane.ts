@@ -1,18 +1,13 @@
-/** Changes that bypass the control plane, which is all that CloudTrail's management events and Resource Manager report. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { upjetAzure } from '../../clouds/azure/objects.ts';
-import { has, is, type KnownGaps, of } from './gap.ts';
+/** Changes that bypass the control plane, which is all that Resource Manager reports. */
 
-const OPEN_TO_RECIPIENTS = is('protocol', 'email', 'email-json', 'http', 'https', 'sms');
+import { COMMON_GAPS } from '../../common-gaps.ts';
+import { has, type KnownGaps, of } from '../../gap.ts';
+import { upjetAzure } from '../objects.ts';
 
 export const DATA_PLANE: KnownGaps = {
   'data-plane': {
-    misses: 'most',
-    reason: 'it is changed by data-plane calls, which wake nothing',
+    ...COMMON_GAPS['data-plane'],
     objects: [
-      of(upjet('athena', 'Database')),
-      of(upjet('dynamodb', 'TableItem')),
-      of(upjet('s3', 'Object', 'BucketObject', 'ObjectCopy')),
       of(upjetAzure('appconfiguration', 'Key')),
       of(upjetAzure('keyvault', 'Secret', 'Key', 'Certificate*', 'ManagedStorageAccount*')),
       of(upjetAzure('storage', 'Blob', 'DataLakeGen2*', 'ShareDirectory', 'TableEntity')),
@@ -20,10 +15,8 @@ export const DATA_PLANE: KnownGaps = {
     ],
   },
   'also-data-plane': {
-    misses: 'some',
-    reason: 'it can also be changed by data-plane calls, which wake nothing',
+    ...COMMON_GAPS['also-data-plane'],
     objects: [
-      of(ack('s3tables', 'Table')),
       of(upjetAzure('analysisservices', 'Server')),
       of(upjetAzure('attestation', 'Provider')),
       of(upjetAzure('automation', 'Variable*')),
@@ -49,12 +42,8 @@ export const DATA_PLANE: KnownGaps = {
     ),
   },
   'changed-by-statements': {
-    misses: 'some',
-    reason: "it can also be changed or dropped by a statement in the database's own language, which wakes nothing",
+    ...COMMON_GAPS['changed-by-statements'],
     objects: [
-      of(upjet('keyspaces', '*')),
-      of(ack('athena', 'PreparedStatement')),
-      of(ack('keyspaces', '*')),
       of(upjetAzure('dbformysql', 'FlexibleDatabase')),
       of(upjetAzure('dbforpostgresql', '*Database', 'FlexibleServerActiveDirectoryAdministrator')),
       of(upjetAzure('kusto', 'Database', 'DatabasePrincipalAssignment')),
@@ -63,19 +52,7 @@ export const DATA_PLANE: KnownGaps = {
     ],
   },
   'changed-by-end-users': {
-    misses: 'some',
-    reason: 'the person it is for can change it, as by signing in or unsubscribing, which wakes nothing',
-    objects: [
-      of(upjet('cognitoidp', 'User')),
-      of(upjet('iam', 'UserLoginProfile'), is('passwordResetRequired', 'true')),
-      of(upjet('sns', 'TopicSubscription'), OPEN_TO_RECIPIENTS),
-      of([...community('sns', 'Subscription'), ...ack('sns', 'Subscription')], OPEN_TO_RECIPIENTS),
-      of(upjetAzure('apimanagement', 'Subscription', 'User', 'GroupUser')),
-    ],
-  },
-  'synced-from-directory': {
-    misses: 'some',
-    reason: 'an identity provider changes it through SCIM, which wakes nothing',
-    objects: [of(upjet('identitystore', 'Group', 'User'), has('externalIds'))],
+    ...COMMON_GAPS['changed-by-end-users'],
+    objects: [of(upjetAzure('apimanagement', 'Subscription', 'User', 'GroupUser'))],
   },
 };

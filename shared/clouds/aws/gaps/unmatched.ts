@@ -1,19 +1,8 @@
 /** Changes that the cloud does report, but in a way that does not lead to the object. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { upjetAzure } from '../../clouds/azure/objects.ts';
-import { type KnownGaps, of } from './gap.ts';
+import { type KnownGaps, of } from '../../gap.ts';
+import { ack, community, upjet } from '../kinds.ts';
 
 export const UNMATCHED: KnownGaps = {
-  'outside-subscription': {
-    misses: 'most',
-    reason: 'its changes are reported under another id or outside any subscription, where they wake nothing',
-    objects: [
-      of(upjetAzure('authorization', 'ManagementGroup*', 'Pim*', 'RoleManagementPolicy')),
-      of(upjetAzure('management', '*')),
-      of(upjetAzure('web', 'SourceControlToken')),
-      of(['Subscription.azure.*upbound.io']),
-    ],
-  },
   'result-of-a-call': {
     misses: 'most',
     reason: 'it holds the result of one call, and no event concerns it afterwards',
@@ -47,14 +36,6 @@ export const UNMATCHED: KnownGaps = {
       of(ack('bedrockagentcorecontrol', 'AgentRuntimeEndpoint')),
       of(ack('lambdamicrovms', 'MicrovmImage')),
       of(ack('secretsmanager', 'Secret')),
-    ],
-  },
-  'unchecked-writes': {
-    misses: 'some',
-    reason: 'its writes have not been checked against the rules',
-    objects: [
-      of(upjetAzure('cdn', 'FrontdoorCustomDomainAssociation', 'FrontdoorFirewallPolicy')),
-      of(upjetAzure('network', 'Frontdoor*', 'PacketCapture')),
     ],
   },
   'cloud-control': {

@@ -1,14 +1,14 @@
 /** Changes that come with the clock. A date that passes and leaves the resource as it was is no gap. */
-import { ack, community, upjet } from '../../clouds/aws/kinds.ts';
-import { upjetAzure } from '../../clouds/azure/objects.ts';
-import { has, is, isOtherThan, type KnownGaps, lacks, of, unless } from './gap.ts';
+
+import { COMMON_GAPS } from '../../common-gaps.ts';
+import { has, is, isOtherThan, type KnownGaps, lacks, of, unless } from '../../gap.ts';
+import { ack, community, upjet } from '../kinds.ts';
 
 const SCHEDULED_ACTIONS = [...upjet('appautoscaling', 'ScheduledAction'), ...upjet('redshift', 'ScheduledAction')];
 
 export const EXPIRY: KnownGaps = {
   expires: {
-    misses: 'some',
-    reason: 'it expires, and no event reports that',
+    ...COMMON_GAPS.expires,
     objects: [
       ...[upjet, community, ack].map((kinds) => of(kinds('acmpca', 'CertificateAuthority'))),
       of(upjet('appsync', 'APIKey')),
@@ -23,16 +23,6 @@ export const EXPIRY: KnownGaps = {
       of(upjet('iam', 'ServiceSpecificCredential'), has('expirationDate')),
       of(upjet('mediaconvert', 'Queue'), is('pricingPlan', 'RESERVED')),
       of(upjet('ssm', 'Activation')),
-      of(upjetAzure('automation', 'Webhook')),
-      of(upjetAzure('compute', 'ManagedDiskSASToken')),
-      of(upjetAzure('consumption', 'Budget*'), has('timePeriod.endDate')),
-      of(upjetAzure('containerregistry', 'TokenPassword'), has('password1.expiry')),
-      of(upjetAzure('containerregistry', 'TokenPassword'), has('password2.expiry')),
-      of(upjetAzure('costmanagement', '*CostManagementExport')),
-      of(upjetAzure('desktopvirtualization', 'VirtualDesktopHostPoolRegistrationInfo')),
-      of(upjetAzure('eventgrid', '*EventSubscription'), has('expirationTimeUtc')),
-      of(upjetAzure('eventgrid', 'PartnerConfiguration'), has('partnerAuthorization')),
-      of(upjetAzure('securityinsights', 'SentinelAutomationRule'), has('expiration')),
     ],
   },
   'key-material-expires': {
@@ -60,8 +50,7 @@ export const EXPIRY: KnownGaps = {
     objects: [of(upjet('autoscaling', 'Schedule'), has('startTime'))],
   },
   'retention-ends': {
-    misses: 'some',
-    reason: 'the cloud deletes it once it is old enough, and no event reports that',
+    ...COMMON_GAPS['retention-ends'],
     objects: [
       of(upjet('devicefarm', 'Upload')),
       of(upjet('ec2', 'NetworkInsightsAnalysis')),
@@ -69,10 +58,6 @@ export const EXPIRY: KnownGaps = {
       of(upjet('redshiftserverless', 'Snapshot'), isOtherThan('retentionPeriod', '-1')),
       of([...community('dynamodb', 'Backup'), ...ack('dynamodb', 'Backup')], has('backupExpiryDateTime')),
       of(ack('elasticache', 'ServerlessCacheSnapshot'), has('expiryTime')),
-      of(upjetAzure('dbforpostgresql', 'FlexibleServerBackup')),
-      of(upjetAzure('oracle', 'AutonomousDatabaseBackup')),
-      of(upjetAzure('policyinsights', '*Remediation')),
-      of(upjetAzure('resources', 'ResourceDeploymentScript*', '*TemplateDeployment')),
     ],
   },
   'lock-takes-hold': {

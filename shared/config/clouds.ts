@@ -1,0 +1,23 @@
+/** The part of kubenudge.yaml that each cloud brings along. */
+import * as z from 'zod/mini';
+import { AWS } from '../clouds/aws/settings.ts';
+import { AZURE } from '../clouds/azure/settings.ts';
+
+export const CLOUD_SETTINGS = [AWS, AZURE] as const;
+
+/** `a or b`, and `a, b or c`. */
+export const anyOf = (choices: readonly string[]): string => choices.join(', ').replace(/, (?!.*, )/, ' or ');
+
+const forms = CLOUD_SETTINGS.map(({ account }) => account);
+
+/** The id of an account of any cloud. */
+export const account = z
+  .string()
+  .check(
+    z.trim(),
+    z.toLowerCase(),
+    z.regex(
+      new RegExp(`^(${forms.map(({ pattern }) => pattern.source.slice(1, -1)).join('|')})$`),
+      `expected ${anyOf(forms.map(({ expected }) => expected))}`,
+    ),
+  );
