@@ -85,6 +85,8 @@
 #   holdFor: 1h
 #   confirmWithin: 5m
 #   silentAfter: 17m
+#   historyEvery: 15m
+#   historyLag: 15m
 #   explainsFor: 10m
 #   retryFor: 24h
 

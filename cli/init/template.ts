@@ -88,6 +88,8 @@ export const TEMPLATE = `# yaml-language-server: $schema=./${SCHEMA_FILE}
 #   holdFor: 1h
 #   confirmWithin: 5m
 #   silentAfter: 17m
+#   historyEvery: 15m
+#   historyLag: 15m
 #   explainsFor: 10m
 #   retryFor: 24h
 

@@ -67,6 +67,8 @@ export const deliverySettings = {
     holdFor: time('How long a nudge may be held.', '1h'),
     confirmWithin: time('How long a controller has to show that it woke.', '5m'),
     silentAfter: time('How long a feed may go without a heartbeat, or its canary, before it is in a gap.', '17m'),
+    historyEvery: time("How often a feed's history is read for lost events. 0s turns that off.", '15m'),
+    historyLag: time('The longest that a call takes to show in history.', '15m'),
     explainsFor: time(
       'How long an event, nudge or edit explains a correction. A correction is judged this long after it was made.',
       '10m',

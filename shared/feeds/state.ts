@@ -6,6 +6,7 @@ import { hasHeartbeat } from '../clouds/index.ts';
 import { groupBy } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import { type Feed, type FeedState, feedId, type Gap } from '../model/feed.ts';
+import { type FeedHistory, readHistories } from '../table/history.ts';
 import { type Arrivals, type CanaryArrivals, readCanaries, readSignals, readTicks } from '../table/signals.ts';
 import type { Table } from '../table/table.ts';
 import { endOf, GAP_HISTORY, gapsOf, hubSilentAfter, isOverdue, joinOverlapping } from './arrivals.ts';
@@ -30,6 +31,8 @@ export interface FeedStatus extends Feed {
   readonly liveSince?: number;
   /** Its own gaps and the hub's in the last seven days, oldest first. Those that overlap are joined. */
   readonly gaps: readonly Gap[];
+  /** Absent if its history has never been tried. `historyCover` says what it can be relied on for. */
+  readonly history?: FeedHistory;
 }
 
 /** All that has arrived from one feed, and the hub's own ticks. */
@@ -93,21 +96,24 @@ export function statusOf(feed: Feed, evidence: Evidence, now: number, silentAfte
 /** Whether a signal that used to arrive from a feed has stopped. */
 export const isInGap = ({ state }: FeedStatus): boolean => state === 'silent' || state === 'no-calls';
 
-/** Every feed that has ever been heard, by its `feedId`. It takes three queries and one read, and no route is read. */
+/** Every feed that has ever been heard, by its `feedId`. It takes four queries and one read, and no route is read. */
 export async function readFeeds({ table, clock, config }: FeedAccess): Promise<Map<string, FeedStatus>> {
-  const [heartbeats, events, canaries, ticks] = await Promise.all([
+  const [heartbeats, events, canaries, ticks, histories] = await Promise.all([
     readSignals(table, 'heartbeat'),
     readSignals(table, 'event'),
     readCanaries(table),
     readTicks(table),
+    config.timing.historyEvery > 0 ? readHistories(table) : [],
   ]);
   const now = clock.now();
   const canariesOf = groupBy(canaries, feedId);
+  const historyOf = new Map(histories.map((history) => [feedId(history), history]));
   return new Map(
     [...heartbeats, ...events].map((heard) => {
       const id = feedId(heard);
       const evidence = { heard, canaries: canariesOf.get(id) ?? [], ticks };
-      return [id, statusOf(heard, evidence, now, config.timing.silentAfter)];
+      const history = historyOf.get(id);
+      return [id, { ...statusOf(heard, evidence, now, config.timing.silentAfter), ...(history && { history }) }];
     }),
   );
 }

@@ -35,6 +35,10 @@ export const PARTITIONS = {
   heartbeats: 'heartbeats',
   /** The same for canaries, and for the events of feeds that have no heartbeat. */
   signals: 'signals',
+  /** How far each feed's history has been read. */
+  history: 'history',
+  /** That `route` has finished with one event. */
+  receipt: (id: string): string => `receipt#${id}`,
   /** When the hub itself has been running, and when it may next start a sweep. */
   hub: 'hub',
   /** The feeds that have lost events and need a sweep. */
