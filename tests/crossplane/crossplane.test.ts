@@ -8,3 +8,4 @@ import './cases/breaker.ts';
 import './cases/composites.ts';
 import './cases/own-writes.ts';
 import './cases/polls.ts';
+import './cases/who.ts';

@@ -11,6 +11,11 @@ export const ROLES = {
   terraform: 'arn:aws:iam::123456789012:role/upjet',
 };
 
+/** A person who signs in through IAM Identity Center. The proxy names a session after its access key. */
+const PEOPLE = {
+  dana: 'arn:aws:iam::123456789012:role/aws-reserved/sso.amazonaws.com/AWSReservedSSO_Admin_0a1b2c3d4e5f6a7b',
+};
+
 export type Amendment = NonNullable<ProxyOptions['amend']>;
 
 /** provider-aws cannot save an Instance's status without a field that AWS always sends and moto leaves out. */
@@ -32,10 +37,10 @@ const withDefaultEncryption: Amendment = ({ operation }, body) =>
     : undefined;
 
 /** AWS as an engineer calls it. moto checks no signature, so the header only says who is calling which service. */
-function clientOf(endpoint: string) {
+function clientOf(endpoint: string, accessKey = 'engineer', always = {}) {
   async function rest(service: string, method: string, path: string, body?: string | URLSearchParams, headers = {}) {
-    const authorization = `AWS4-HMAC-SHA256 Credential=engineer/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
-    const reply = await fetch(endpoint + path, { method, body, headers: { authorization, ...headers } });
+    const authorization = `AWS4-HMAC-SHA256 Credential=${accessKey}/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+    const reply = await fetch(endpoint + path, { method, body, headers: { authorization, ...always, ...headers } });
     const text = await reply.text();
     if (!reply.ok) throw new Error(`${service} answered ${reply.status}: ${text.slice(0, 500)}`);
     return text;
@@ -70,7 +75,7 @@ export async function startCloud() {
   const moto = await startMoto();
   const proxy = await startRecordingProxy({
     upstream: moto.aws.endpoint,
-    roles: ROLES,
+    roles: { ...ROLES, ...PEOPLE },
     onEvent: (event) => Promise.all([...listeners].map((listener) => listener(event))),
     amend(call, original) {
       const changes: Partial<Reply> = {};
@@ -89,6 +94,8 @@ export async function startCloud() {
     ...proxy,
     /** Its writes become events, as any engineer's do. */
     aws: clientOf(proxy.endpoint),
+    /** The same calls as dana makes them from a browser. */
+    console: clientOf(proxy.endpoint, 'dana', { 'user-agent': 'Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0' }),
     /** Calls the listener with each event, until the returned function is called. */
     onEvent: addTo(listeners),
     /** Changes moto's replies, until the returned function is called. */
