@@ -6,7 +6,7 @@
 
 ## ---- What to serve ----
 
-## The AWS accounts and Azure subscriptions that this stack serves. Without it, all.
+## The AWS accounts, Azure subscriptions and Google Cloud projects that this stack serves. Without it, all.
 # accounts:
 #   - "111122223333"
 #   - "444455556666"
@@ -20,6 +20,10 @@
 ## Adds the function that takes events from Azure Event Grid (docs/azure.md).
 # azure:
 #   secretId: kubenudge-azure
+
+## Adds the function that takes Google Cloud's audit logs from Pub/Sub (docs/google.md).
+# google:
+#   serviceAccount: kubenudge-push@my-project.iam.gserviceaccount.com
 
 ## Clusters that take no inbound calls, and so run "kubenudge worker".
 # workers: [factory]

@@ -1,11 +1,12 @@
 import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { type Deadline, SECOND } from '../../shared/clock.ts';
+import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
 import { hubSilentAfter, isOverdue, withArrival } from '../../shared/feeds/arrivals.ts';
 import { type FeedOverview, readFeedOverview } from '../../shared/feeds/routes.ts';
 import { isInGap } from '../../shared/feeds/state.ts';
-import { type FeedState, feedId, hasHeartbeat } from '../../shared/model/feed.ts';
+import { type FeedState, feedId } from '../../shared/model/feed.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
 import { type Cluster, type Control, readControl } from '../../shared/table/control.ts';

@@ -1,6 +1,6 @@
 import { uniqBy } from 'es-toolkit';
 import { MINUTE } from '../../shared/clock.ts';
-import { durationOf } from '../../shared/clouds/aws/side-effects/slow.ts';
+import { durationOf } from '../../shared/clouds/index.ts';
 import type { Timing } from '../../shared/config/schema.ts';
 import { profileFor } from '../../shared/controllers/profiles.ts';
 import { samePrincipal } from '../../shared/matching/principals.ts';

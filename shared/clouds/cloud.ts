@@ -67,6 +67,8 @@ export interface Feeds {
 
 /** A canary is a harmless write that is made on a schedule, and so tests the whole way from the cloud to the hub. */
 export interface Canaries {
+  /** Set if its feeds send no heartbeat besides, so that a canary counts as one too. */
+  readonly areHeartbeats?: true;
   /** The digests that prove a sender to pass all the events that a stack needs. */
   sufficientDigests(stack: string, config: Config): string[];
   /** What to do about a feed that is heard, and whose canaries are missing or prove nothing. */

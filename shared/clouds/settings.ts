@@ -1,3 +1,5 @@
+import type * as z from 'zod/mini';
+
 /**
  * What kubenudge.yaml has to know of a cloud. The rest of a cloud reads the settings, so this part stands alone in the
  * cloud's `settings.ts`, which imports nothing else of it.
@@ -15,4 +17,6 @@ export interface CloudSettings {
     /** The same in words. */
     readonly expected: string;
   };
+  /** The setting, named as the cloud is, that adds the function to which it posts its events. */
+  readonly webhook?: z.ZodMiniOptional;
 }

@@ -1,9 +1,18 @@
 /** The part of kubenudge.yaml that each cloud brings along. */
+
 import * as z from 'zod/mini';
 import { AWS } from '../clouds/aws/settings.ts';
 import { AZURE } from '../clouds/azure/settings.ts';
+import { GOOGLE } from '../clouds/google/settings.ts';
 
-export const CLOUD_SETTINGS = [AWS, AZURE] as const;
+export const CLOUD_SETTINGS = [AWS, AZURE, GOOGLE] as const;
+
+/** The clouds that post their events to a function. The cloud, its setting and its function have one name. */
+export const WEBHOOK_SETTINGS = { azure: AZURE.webhook, google: GOOGLE.webhook };
+
+export type WebhookName = keyof typeof WEBHOOK_SETTINGS;
+
+export const WEBHOOKS = CLOUD_SETTINGS.flatMap((cloud): WebhookName[] => ('webhook' in cloud ? [cloud.name] : []));
 
 /** `a or b`, and `a, b or c`. */
 export const anyOf = (choices: readonly string[]): string => choices.join(', ').replace(/, (?!.*, )/, ' or ');

@@ -1,20 +1,7 @@
 import * as z from 'zod/mini';
 import { clusterName, described, listOf, section, text } from '../fields.ts';
-
-const shaped = (pattern: RegExp, expected: string) => text.check(z.regex(pattern, `expected ${expected}`));
-
-/** Ids that AWS writes in lower case only. */
-const id = (pattern: RegExp, expected: string) => text.check(z.toLowerCase(), z.regex(pattern, `expected ${expected}`));
-
-/** These end up in IAM policies, so no pattern here lets a wildcard or a policy variable through. */
-const arn = (rest: string, what: string) => shaped(new RegExp(`^arn:aws[a-z-]*:${rest}$`), `the ARN of ${what}`);
-
-const NAME = '[\\w+=,.@/-]+';
-const PLACE = '[a-z0-9-]+:\\d{12}';
-const secretId = shaped(
-  new RegExp(`^(arn:aws[a-z-]*:secretsmanager:${PLACE}:secret:${NAME}-[A-Za-z0-9]{6}|${NAME})$`),
-  "a secret's name or its whole ARN",
-);
+import { WEBHOOK_SETTINGS } from './clouds.ts';
+import { arn, id, NAME, PLACE, secretId } from './ids.ts';
 
 const TAG = '[\\p{L}\\p{N} _.:/=+@-]';
 const tags = z.record(
@@ -47,10 +34,7 @@ const notifications = z.strictObject({
 /** The settings that shape the deployed stack. */
 export const deploymentSettings = {
   workers: described('Clusters that run `kubenudge worker`. Each gets its own queues.', listOf(clusterName)),
-  azure: described(
-    'Adds the function that takes events from Azure Event Grid.',
-    z.optional(z.strictObject({ secretId: described('The secret that Event Grid has to present.', secretId) })),
-  ),
+  ...WEBHOOK_SETTINGS,
   notifications: described(
     "Puts events about changes, feeds and cover on the stack's bus. They hold people's names.",
     z.optional(z.union([z.boolean(), notifications], 'expected true, false or a topicArn under it')),

@@ -77,7 +77,10 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
   return async (reading) => {
     if (reading.type === 'heartbeat') {
       const [feed, time] = [feedOf(reading), timeOf(reading)];
-      return reading.canary ? recordCanary(feed, time, reading.path) : recordSignal('heartbeat', feed, time);
+      if (reading.canary) await recordCanary(feed, time, reading.path);
+      if (!reading.canary || cloudOfFeed(feed).feeds.canaries?.areHeartbeats)
+        await recordSignal('heartbeat', feed, time);
+      return;
     }
     if (reading.signOfLife) await recordEvent(feedOf(reading.signOfLife), timeOf(reading.signOfLife));
     if (reading.oversized) await requestServiceSweep(access, reading.oversized);

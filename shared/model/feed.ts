@@ -11,9 +11,6 @@ export const feedPart = z.extend(feed, { service: z.optional(z.string()) });
 export type Feed = z.infer<typeof feed>;
 export type FeedPart = z.infer<typeof feedPart>;
 
-/** Only Azure's feeds have no heartbeat. */
-export const hasHeartbeat = ({ region }: Feed): boolean => region !== 'global';
-
 /** How often a heartbeat and each canary are sent. The default of `timing.silentAfter` allows for three to be missed. */
 export const SIGNAL_INTERVAL = 5 * MINUTE;
 
