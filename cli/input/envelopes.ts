@@ -5,12 +5,14 @@ import { InputError, messageOf } from '../../shared/errors.ts';
 import { isRecord, parseJson, textAt } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
 
-/** The fields that mark an event of EventBridge, of CloudTrail, of CloudEvents, and of Event Grid. */
+/** The fields that mark an event of EventBridge, of CloudTrail, of CloudEvents, of Event Grid, and of Cloud Logging. */
 const EVENT_FIELDS = [
   ['detail-type'],
   ['eventSource', 'eventName'],
   ['specversion', 'type'],
   ['eventType', 'eventTime'],
+  ['logName'],
+  ['protoPayload.methodName'],
 ];
 
 /** Fields whose every entry should be an event, so that one which is not counts as invalid and is not passed over. */
@@ -21,6 +23,7 @@ const LISTS = [
   'Messages', // aws sqs receive-message
   'events', // aws logs filter-log-events and get-log-events
   'results', // aws logs get-query-results
+  'entries', // Cloud Logging's entries.list
   'logEvents', // A subscription to CloudWatch Logs
 ];
 

@@ -9,6 +9,7 @@ import { type Allowance, isEvent, unwrap } from './envelopes.ts';
 import { type Line, linesOf } from './lines.ts';
 import { mistakenForEvents } from './mistakes.ts';
 import { filesInFolder, nameOf, peek, readChunks } from './text.ts';
+import { isYamlOfEntries, yamlDocuments } from './yaml-entries.ts';
 
 /** The heading of the CSV that the console of CloudWatch Logs exports. Its messages are whole events. */
 const LOGS_CSV = /^\s*(?:"?[@\w.]+"?[,;])*"?@?message"?(?:[,;]"?[@\w.]+"?)*\r?\n/;
@@ -64,9 +65,7 @@ export async function* entriesIn(
   { warn, allowance }: Options,
 ): AsyncGenerator<JsonDocument> {
   const [start = '', chunks] = await peek(text);
-  const documents = LOGS_CSV.test(start)
-    ? csvRows(chunks, name)
-    : jsonDocuments(withoutLogColumns(linesOf(chunks, name)), isEnvelope);
+  const documents = documentsIn(start, chunks, name);
   const notJson = () => {
     const advice = mistakenForEvents(start);
     const problem = advice && !/^\s*[{[]/.test(start) ? `: ${advice}` : ', or has a syntax error; `jq .` shows where';
@@ -83,6 +82,12 @@ export async function* entriesIn(
     }
   }
   if (first && !holdsEvent) warn(`nothing in ${name} is an event: ${mistakenForEvents(start) ?? describe(first)}`);
+}
+
+function documentsIn(start: string, chunks: AsyncIterable<string>, name: string): AsyncIterable<JsonDocument> {
+  if (LOGS_CSV.test(start)) return csvRows(chunks, name);
+  if (isYamlOfEntries(start)) return yamlDocuments(linesOf(chunks, name));
+  return jsonDocuments(withoutLogColumns(linesOf(chunks, name)), isEnvelope);
 }
 
 function isEnvelope(value: unknown): boolean {
@@ -145,5 +150,5 @@ function describe(entry: JsonDocument): string {
   const fields = isRecord(entry.value) ? Object.keys(entry.value) : [];
   const names = fields.slice(0, 5).map((field) => field.slice(0, 40));
   const shape = names.length > 0 ? `has fields such as ${names.join(', ')}` : 'is no object with fields';
-  return `its first entry ${shape}, unlike an event of CloudTrail, EventBridge or Event Grid`;
+  return `its first entry ${shape}, unlike an event of CloudTrail, EventBridge, Event Grid or Cloud Logging`;
 }

@@ -29,6 +29,11 @@ const IN_PLACE_OF_EVENTS: Mistakes = [
     /"Event(Id|Name|Time)"/,
     "summaries from `lookup-events` without their records; leave out --query, or use 'Events[].CloudTrailEvent'",
   ],
+  [/^ERROR: \(gcloud\./m, 'an error of gcloud, not its output'],
+  [
+    /protopayload_auditlog|protoPayload\.methodName.*[,;\t]/,
+    'rows from BigQuery or the Logs Explorer, which are not whole entries; give what `gcloud logging read` prints',
+  ],
   [/"operationName"/, "Azure's activity log; kubenudge reads the events of Event Grid"],
   [/"(ReceiptHandle|receiptHandle|TopicArn)"/, 'messages of SQS or SNS whose bodies are not events'],
   [/"(logStreamName|ingestionTime|logEvents)"/, 'lines from CloudWatch Logs that are not events; check the log group'],
