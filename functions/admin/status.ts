@@ -34,7 +34,7 @@ export const queuesOf = ({ config: { workers } }: Admin): QueueName[] => [
 /** A worker's queues are named after its cluster, and a cluster's name may end in `-dead` too. */
 export const isDeadQueue = (name: string): boolean => name === DEAD_REPORTS || /^(?![wr]-).*-dead$/.test(name);
 
-const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, ...feed }: RoutedFeed): FeedView => ({
+const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, provenAt: _, ...feed }: RoutedFeed): FeedView => ({
   ...feed,
   heardAt: maybeTimeView(heardAt),
   canaryAt: maybeTimeView(canaryAt),

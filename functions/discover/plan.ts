@@ -1,10 +1,22 @@
-/** Decides when the stack starts a sweep by itself, and of what. No I/O: the time is a parameter. */
+/** Decides when the stack starts a sweep or a round of standing in, and of what. No I/O: the time is a parameter. */
 import { uniqBy } from 'es-toolkit';
-import { HOUR } from '../../shared/clock.ts';
+import { HOUR, MINUTE } from '../../shared/clock.ts';
+import { servicesWithNotices } from '../../shared/clouds/index.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { accountedUntil, lostSince, needsLastRound, stoodInAt } from '../../shared/feeds/accounted.ts';
+import { historyCover } from '../../shared/feeds/history.ts';
+import { isOut } from '../../shared/feeds/outage.ts';
 import { type FeedStatus, isInGap } from '../../shared/feeds/state.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { type FeedPart, feedId } from '../../shared/model/feed.ts';
-import type { Sweep, SweepRequest, SweepTimes } from '../../shared/table/sweeps.ts';
+import {
+  type Sweep,
+  type SweepFilter,
+  type SweepRequest,
+  type SweepState,
+  type SweepTimes,
+  WITH_NOTICES,
+} from '../../shared/table/sweeps.ts';
 
 /**
  * The least time between two automatic sweeps: seven minutes by default, which is more than lies between two
@@ -12,73 +24,173 @@ import type { Sweep, SweepRequest, SweepTimes } from '../../shared/table/sweeps.
  */
 export const sweepSpacing = (silentAfter: number): number => Math.round(silentAfter * (7 / 17));
 
-export interface SweepSituation {
+/** History is read more often in a gap. It gets this long to pick up that pace, once the gap shows. */
+const HISTORY_SPEEDS_UP = 5 * MINUTE;
+
+export interface SweepSituation extends SweepState {
+  readonly config: Config;
   readonly feeds: readonly FeedStatus[];
-  readonly requests: readonly SweepRequest[];
-  readonly times: SweepTimes;
-  /** Whether an automatic sweep still has nudges to queue. */
-  readonly busy: boolean;
-  readonly silentAfter: number;
+  /** What the clusters that get nudges may have. */
+  readonly mayHave: { readonly longPolls: boolean; readonly longFlags: boolean };
   readonly now: number;
 }
 
+type Start = Pick<Sweep, 'reason' | 'filter' | 'from' | 'round'>;
+
 export interface SweepPlan {
-  readonly start?: Pick<Sweep, 'reason' | 'filter'>;
+  readonly start?: Start;
   /** The requests that the new sweep serves. */
   readonly taken: readonly SweepRequest[];
+  /** What stays open of those, since the sweep takes in only the services with notices. */
+  readonly leftToHistory: readonly SweepRequest[];
+  /** The requests that need no more sweeping, since history has been read past their gaps. */
+  readonly recovered: readonly SweepRequest[];
   readonly times: SweepTimes;
 }
 
 const partOf = ({ account, region }: FeedStatus): FeedPart => ({ account, region });
 
+function filterOf({ config }: SweepSituation, parts: readonly FeedPart[]): SweepFilter {
+  const feeds = uniqBy(parts, (part) => `${feedId(part)}#${part.service}`);
+  if (feeds.length > LIMITS.feeds) return {};
+  const services = feeds.some(({ service }) => service === WITH_NOTICES) ? servicesWithNotices(config) : 'any';
+  return services === 'any' ? { feeds } : { feeds, withNotices: [...services] };
+}
+
+/** Whether history is recovering the calls that a feed has lost since some time. */
+function hasHistory({ config, requests, now }: SweepSituation, feed: FeedStatus, since: number): boolean {
+  if (!feed.history) return false;
+  const isNewGap = now - (feed.provenAt ?? 0) < config.timing.silentAfter + HISTORY_SPEEDS_UP;
+  const { makesUp, routed } = historyCover(isNewGap ? { ...feed, state: 'live' } : feed, now, config.timing);
+  // History was not read while the hub was down. It may catch up until the sweep for that is due.
+  const isCatchingUp = feed.history.state === 'read' && requests.some(({ of, notBefore }) => !of && now < notBefore);
+  const reachesBack = routed !== undefined && routed.from <= since;
+  return reachesBack && (makesUp || isCatchingUp) && servicesWithNotices(config) !== 'any';
+}
+
+/** Since when a feed has lost events that no sweep has made up for. */
+const firstLoss = ({ requests }: SweepSituation, feed: FeedStatus): number =>
+  Math.min(feed.provenAt ?? 0, ...requests.flatMap((request) => lostSince(feed, request)));
+
+/** The part of a feed that has to be nudged for its lost events. */
+const lostPartOf = (situation: SweepSituation, feed: FeedStatus): FeedPart =>
+  feed.history && hasHistory(situation, feed, firstLoss(situation, feed))
+    ? { ...partOf(feed), service: WITH_NOTICES }
+    : partOf(feed);
+
+/**
+ * A signal that overtook another in a queue asks for a sweep, and then the other closes the gap. Such a request stays
+ * open, because it looks the same as one whose gap is about to be stored.
+ */
+function realRequests({ feeds, requests }: SweepSituation): SweepRequest[] {
+  const gapless = new Set(feeds.filter(({ gaps }) => gaps.length === 0).map(feedId));
+  return requests.filter(({ of }) => !of || of.service !== undefined || !gapless.has(feedId(of)));
+}
+
 /** One sweep serves all that is due, and none starts before the last has ended. So sweeps cannot pile up. */
-export function planSweep({ feeds, requests, times, busy, silentAfter, now }: SweepSituation): SweepPlan {
-  const inGap = feeds.filter(isInGap).map(partOf);
-  const hourlyAt = inGap.length > 0 ? (times.hourlyAt ?? now + HOUR) : undefined;
-  const wait: SweepPlan = { taken: [], times: { ...times, hourlyAt } };
+export function planSweep(situation: SweepSituation): SweepPlan {
+  const { config, feeds, sweeps, times, now } = situation;
+  const byId = new Map(feeds.map((feed) => [feedId(feed), feed]));
+  const feedOf = ({ of }: SweepRequest) => (of && of.service === undefined ? byId.get(feedId(of)) : undefined);
+  const requests: SweepRequest[] = [];
+  const recovered: SweepRequest[] = [];
+  for (const request of realRequests(situation)) {
+    const feed = request.leftToHistory ? feedOf(request) : undefined;
+    const since = feed ? firstLoss(situation, feed) : 0;
+    const { routed } = feed ? historyCover(feed, now, config.timing) : {};
+    if (routed && routed.from <= since && request.notBefore <= routed.until) recovered.push(request);
+    else if (!(feed && hasHistory(situation, feed, since))) requests.push(request);
+  }
+
+  const wait: SweepPlan = { taken: [], leftToHistory: [], recovered, times };
+  const isBusy = sweeps.some(({ automatic, round }) => automatic && !round);
   // The sweep after a gap of the hub takes in every feed, so all else waits for it.
   const ofHub = requests.find(({ of }) => of === undefined);
-  if (busy || now < times.notBefore || (ofHub && now < ofHub.notBefore)) return wait;
+  if (isBusy || now < times.notBefore || (ofHub && now < ofHub.notBefore)) return wait;
 
-  // A feed is back only when its heartbeat and all its canaries are. Until then the hourly sweep covers it.
-  const notBack = new Set(inGap.map(feedId));
-  // A signal that overtook another in a queue asks for a sweep, and then the other closes the gap. Such a request stays
-  // open, because it looks the same as one whose gap is about to be stored.
-  const gapless = new Set(feeds.filter(({ gaps }) => gaps.length === 0).map(feedId));
-  const mustWait = (of: FeedPart): boolean => notBack.has(feedId(of)) || (!of.service && gapless.has(feedId(of)));
-  const taken = requests.filter(({ of, notBefore }) => notBefore <= now && !(of && mustWait(of)));
-  const hourly = hourlyAt !== undefined && hourlyAt <= now;
-  if (taken.length === 0 && !hourly) return wait;
+  // A feed is back only when its heartbeat and all its canaries are. Until then standing in covers it.
+  const notBack = new Set(feeds.filter(isInGap).map(feedId));
+  const taken = requests.filter(({ of, notBefore }) => notBefore <= now && !(of && notBack.has(feedId(of))));
+  if (taken.length === 0) return wait;
 
   const requested = taken.flatMap(({ of }) => of ?? []);
-  const silent = hourly ? inGap : [];
-  const ofAll = ofHub ? feeds.filter(({ state }) => state !== 'unheard').map(partOf) : [];
-  const parts = uniqBy([...requested, ...silent, ...ofAll], (part) => `${feedId(part)}#${part.service}`);
+  const heard = feeds.filter(({ state }) => state !== 'unheard');
+  const returned = ofHub ? heard : taken.flatMap((request) => feedOf(request) ?? []);
+  const lost = returned.map((feed) => ({ feed, part: lostPartOf(situation, feed) }));
+  const parts = [...taken.flatMap((each) => (feedOf(each) ? [] : (each.of ?? []))), ...lost.map(({ part }) => part)];
+  const swept = new Set(parts.map(feedId));
+  const known = heard.filter((feed) => swept.has(feedId(feed))).map((feed) => accountedUntil(feed, situation));
+  const reason = ofHub
+    ? 'the hub was not running'
+    : describe({
+        returned: requested.filter(({ service }) => service === undefined),
+        'had a write too large to report': requested.filter(({ service }) => service !== undefined),
+      });
   return {
-    start: {
-      reason: ofHub ? 'the hub was not running' : describe(requested, silent),
-      filter: parts.length > LIMITS.feeds ? {} : { feeds: parts },
-    },
+    start: { reason, filter: filterOf(situation, parts), from: Math.min(now, ...known.filter((time) => time > 0)) },
     taken,
-    times: { notBefore: now + sweepSpacing(silentAfter), hourlyAt: nextHourly(hourlyAt, now, ofHub !== undefined) },
+    leftToHistory: lost
+      .filter(({ part }) => part.service === WITH_NOTICES)
+      .map(({ feed }) => ({ of: partOf(feed), from: firstLoss(situation, feed), notBefore: now, leftToHistory: true })),
+    recovered,
+    times: { ...times, notBefore: now + sweepSpacing(config.timing.silentAfter) },
   };
 }
 
-/** A sweep that was held up a little does not shift the later ones. A sweep of everything counts as this hour's. */
-function nextHourly(hourlyAt: number | undefined, now: number, sweptAll: boolean): number | undefined {
-  if (hourlyAt === undefined) return undefined;
-  if (sweptAll) return now + HOUR;
-  return hourlyAt > now ? hourlyAt : Math.max(hourlyAt + HOUR, now + HOUR / 2);
+/** The feeds, or parts of them, whose changes reach no object with a long poll unless a round stands in. */
+function exposedParts(situation: SweepSituation): FeedPart[] {
+  const { config, feeds, mayHave, times, now } = situation;
+  if (!mayHave.longPolls && !mayHave.longFlags) return [];
+  const requests = realRequests(situation);
+  const requested = new Set(requests.filter((each) => !each.leftToHistory).map(({ of }) => of && feedId(of)));
+  const awaitsSweep = (feed: FeedStatus): boolean =>
+    stoodInAt(feed, times, WITH_NOTICES) !== undefined && (requested.has(feedId(feed)) || requested.has(undefined));
+  const putOff = requests.filter(({ notBefore }) => notBefore > now + config.polls.standInEvery);
+  return [
+    ...feeds
+      .filter((feed) => isOut(feed) || awaitsSweep(feed) || needsLastRound(feed, times))
+      .map((feed) => (needsLastRound(feed, times) ? partOf(feed) : lostPartOf(situation, feed))),
+    ...putOff.flatMap(({ of }) => of ?? []),
+  ];
 }
 
-function describe(requested: readonly FeedPart[], silent: readonly FeedPart[]): string {
-  const phrase = ([first, ...others]: readonly FeedPart[], what: string): string[] =>
-    first ? [`${feedId(first)}${others.length > 0 ? ` and ${others.length} more` : ''} ${what}`] : [];
-  const returned = requested.filter(({ service }) => service === undefined);
-  const oversized = requested.filter(({ service }) => service !== undefined);
-  return [
-    ...phrase(returned, 'returned'),
-    ...phrase(silent, 'stayed in a gap'),
-    ...phrase(oversized, 'had a write too large to report'),
-  ].join('; ');
+/** A round that was held up a little does not shift the later ones. */
+const nextAfter = (due: number, every: number, now: number): number => Math.max(due + every, now + every / 2);
+
+/** A round starts as soon as there is something to stand in for, and then every `polls.standInEvery`. */
+export function planRound(situation: SweepSituation): Pick<SweepPlan, 'start' | 'times'> {
+  const { config, feeds, mayHave, sweeps, times, now } = situation;
+  if (sweeps.some(({ round }) => round)) return { times };
+  const exposed = exposedParts(situation);
+  const inGap = feeds.filter(isInGap).map((feed) => lostPartOf(situation, feed));
+  const hourlyAt = inGap.length > 0 ? (times.hourlyAt ?? now + HOUR) : undefined;
+  const isHourly = hourlyAt !== undefined && hourlyAt <= now;
+  const isWanted = exposed.length > 0 || mayHave.longFlags;
+  if (!isWanted && !isHourly) return { times: { notBefore: times.notBefore, hourlyAt } };
+  // A last round does not wait, or it would take in the objects that get their long polls meanwhile.
+  const roundAt = feeds.some((feed) => needsLastRound(feed, times)) ? now : (times.roundAt ?? now);
+  if (now < roundAt && !isHourly) return { times: { ...times, hourlyAt } };
+
+  const out = isHourly ? [...exposed, ...inGap] : exposed;
+  const filter = filterOf(situation, out);
+  return {
+    start: {
+      reason: `standing in: ${describe({ 'may be losing events': filter.feeds ?? out }) || 'a provider has a long flag'}`,
+      filter,
+      round: { hourly: isHourly ? filterOf(situation, inGap) : undefined },
+    },
+    times: {
+      ...times,
+      roundAt: nextAfter(Math.min(roundAt, now), config.polls.standInEvery, now),
+      hourlyAt: isHourly ? nextAfter(hourlyAt, HOUR, now) : hourlyAt,
+    },
+  };
 }
+
+/** One phrase for each thing that holds for some parts. */
+const describe = (partsByWhat: Readonly<Record<string, readonly FeedPart[]>>): string =>
+  Object.entries(partsByWhat)
+    .flatMap(([what, [first, ...others]]) =>
+      first ? `${feedId(first)}${others.length > 0 ? ` and ${others.length} more` : ''} ${what}` : [],
+    )
+    .join('; ');

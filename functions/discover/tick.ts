@@ -10,9 +10,11 @@ import { type FeedState, feedId } from '../../shared/model/feed.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
 import { type Cluster, type Control, readControl } from '../../shared/table/control.ts';
+import { readAhead } from '../../shared/table/items.ts';
+import { providersKey, readProviderFacts } from '../../shared/table/providers.ts';
 import { putTicks, readTicks } from '../../shared/table/signals.ts';
 import { putSweepRequest } from '../../shared/table/sweeps.ts';
-import { readClusterSync } from '../../shared/table/syncs.ts';
+import { clusterSyncKey, readClusterSync } from '../../shared/table/syncs.ts';
 import { tallyJournal } from './journal.ts';
 import { type NotifyContext, notify } from './notify/notify.ts';
 import { sweepSpacing } from './plan.ts';
@@ -27,11 +29,15 @@ export async function tick(context: NotifyContext, requestSync: RequestSync, dea
   const control = await readControl(context.table);
   const { clusters } = control;
   await pMap(clusters.keys(), (cluster) => requestSync({ cluster }), { ...AT_ONCE, stopOnError: false });
-  await measureDiscovery(context, [...clusters.values()]);
+  const names = [...clusters.keys()];
+  // One call reads both items of every cluster.
+  const table = await readAhead(context.table, [...names.map(clusterSyncKey), ...names.map(providersKey)]);
+  await measureDiscovery({ ...context, table }, [...clusters.values()]);
+  const providers = new Map(await pMap(names, async (name) => [name, await readProviderFacts(table, name)] as const));
   await measureBacklog(context, control);
   const overview = await readFeedOverview(context, clusters.keys());
   measureFeeds(context, overview);
-  await sweep(context, overview.feeds, deadline);
+  await sweep(context, { control, feeds: overview.feeds, providers }, deadline);
   await tallyJournal(context, control, deadline);
   await notify(context, control, overview.feeds);
 }
@@ -42,7 +48,7 @@ async function recordTick({ table, clock, config }: Ports): Promise<void> {
   const last = await readTicks(table);
   const now = clock.now();
   if (isOverdue(last, now, hubSilentAfter(silentAfter)))
-    await putSweepRequest(table, { notBefore: now + sweepSpacing(silentAfter) });
+    await putSweepRequest(table, { from: last?.at, notBefore: now + sweepSpacing(silentAfter) });
   await putTicks(table, withArrival(last, now, hubSilentAfter(silentAfter)));
 }
 

@@ -17,7 +17,7 @@ import {
   readyAt,
   withAttempt,
 } from '../model/nudge.ts';
-import { PURPOSES } from '../model/purposes.ts';
+import { isRefresh, PURPOSES } from '../model/purposes.ts';
 import { parseToken } from '../model/token.ts';
 
 export type Row = readonly Nudge[];
@@ -27,16 +27,33 @@ const isWakeUp = (nudge: Nudge): boolean => !nudge.earlier && !changesPoll(nudge
 /** Whether only one of the two is needed. A wake-up that is not due yet would delay one that is, so it stays beside it. */
 function areRivals(a: Nudge, b: Nudge, now: number): boolean {
   if (changesPoll(a) || changesPoll(b)) return changesPoll(a) && changesPoll(b);
-  if (a.purpose !== b.purpose || a.class !== b.class || a.caller !== b.caller) return false;
+  const isAlike = a.purpose === b.purpose || (isRefresh(a) && isRefresh(b));
+  if (!isAlike || a.class !== b.class || a.caller !== b.caller) return false;
   return isSameWork(a, b) || (isWakeUp(a) && Math.max(a.due, b.due) <= now);
 }
+
+/** A nudge of standing in may wait for a later turn, but its target has been in line since it was due. */
+const placeOf = (nudge: Nudge): number =>
+  nudge.purpose === 'stand-in' ? Math.min(nudge.due, readyAt(nudge)) : readyAt(nudge);
+
+function inPlaceOf(older: Nudge | undefined, newer: Nudge): Nudge {
+  const inherits = older && isWakeUp(older) && expectsToPatch(older) && expectsToPatch(newer);
+  return inherits && placeOf(older) < readyAt(newer)
+    ? withAttempt(newer, { ...newer.attempt, notBefore: placeOf(older) })
+    : newer;
+}
+
+/** A new withdrawal goes ahead of standing in, so it keeps its order. Otherwise a target could wait for two passes. */
+const inTurn = (row: Row, added: Nudge): Nudge =>
+  added.purpose === 'withdrawal' && added.attempt.notBefore === undefined && !added.attempt.parkedBy
+    ? inPlaceOf(row.find(isRefresh), added)
+    : added;
 
 /** The one of two rivals that stays. `waiting` was in the row first. */
 function survivorOf(waiting: Nudge, arriving: Nudge): Nudge {
   if (isSameWork(waiting, arriving)) return waiting;
   const [older, newer] = waiting.due <= arriving.due ? [waiting, arriving] : [arriving, waiting];
-  const inherits = isWakeUp(older) && expectsToPatch(older) && expectsToPatch(newer) && readyAt(older) < readyAt(newer);
-  return inherits ? withAttempt(newer, { ...newer.attempt, notBefore: readyAt(older) }) : newer;
+  return inPlaceOf(older, newer);
 }
 
 /** The oldest wake-up has the best position and the newest ones cover the rest, so those in between can go. */
@@ -49,7 +66,7 @@ function trimmed(row: Row, now: number): Row {
 /** Adding the same work again changes nothing, so whoever may have crashed can repeat it. */
 export function withWork(row: Row, added: readonly Nudge[], now: number): Row {
   const kept: Nudge[] = [];
-  for (const nudge of [...row, ...added]) {
+  for (const nudge of [...row, ...added.map((each) => inTurn(row, each))]) {
     const index = kept.findIndex((each) => areRivals(each, nudge, now));
     const rival = kept[index];
     if (rival) kept[index] = survivorOf(rival, nudge);
@@ -63,11 +80,11 @@ function isDoneBy(sent: Nudge, waiting: Nudge, clockMargin: number): boolean {
   const { patches, awaited } = PURPOSES[waiting.purpose];
   if (awaited || patches === 'never' || patches === 'interval') return false;
   // A new interval wakes the controller and brings no next steps. That does for a sweep, but discovery may want a check.
-  if (changesPoll(sent) && (waiting.purpose !== 'catch-up' || waiting.cause === CATCH_UP)) return false;
+  if (changesPoll(sent) && (!isRefresh(waiting) || waiting.cause === CATCH_UP)) return false;
   // Only the patch for a change brings the follow-up that lagging reads call for.
   if (waiting.purpose === 'change' && sent.purpose !== 'change' && traitsOf(waiting.service).readsLag) return false;
   const since = parseToken(waiting.earlier?.token)?.writtenAt ?? waiting.due;
-  return since + clockMargin <= readyAt(sent);
+  return since + clockMargin <= Math.max(readyAt(sent), changesPoll(sent) ? sent.due : 0);
 }
 
 /**

@@ -40,6 +40,8 @@ export interface Cloud extends CloudSettings, Names {
   isPrincipal?(configured: string, principal: string): boolean;
   /** How long the work of an action may go on after its event, if no event reports its end. */
   durationOf?(action: string): number | undefined;
+  /** The services with changes that only their own notices report, and no recorded call. `any` if that cannot be told. */
+  servicesWithNotices?(config: Config): readonly string[] | 'any';
   /** Whether a key has more after the resource's name, as a DNS record's has its type. */
   hasNameInside?(key: string): boolean;
 }

@@ -1,3 +1,4 @@
+import type { Config } from '../config/schema.ts';
 import type { Caller } from '../model/caller.ts';
 import { type Feed, feedId } from '../model/feed.ts';
 import { cloudNameOf, type Scope, type ScopedKey } from '../model/key.ts';
@@ -84,3 +85,7 @@ export function keyHasName(key: string, text: string): boolean {
     name.endsWith(`/${wanted}`) || (cloudOfKey(key)?.hasNameInside?.(key) === true && name.includes(`/${wanted}/`, 1))
   );
 }
+
+/** The services whose changes history may lack. Only one cloud has a history. */
+export const servicesWithNotices = (config: Config): readonly string[] | 'any' =>
+  askClouds((cloud) => cloud.servicesWithNotices?.(config)) ?? [];

@@ -12,7 +12,7 @@ const kindPattern = text.check(
   z.refine((kind) => /[.*]/.test(kind), 'expected Kind.group or a pattern, as in Queue.sqs.aws.upbound.io or Queue.*'),
 );
 
-/** The settings of clusters that are registered with `--manage-polls`. */
+/** The settings of long polls, and of standing in for them. */
 export const pollSettings = {
   polls: section({
     interval: described('The poll interval of a covered object, from 1h to 24h.', z.prefault(longPoll, '12h')),
@@ -21,8 +21,16 @@ export const pollSettings = {
       z._default(z.array(kindPattern), ['*']),
     ),
     after: described(
-      'How long an object has to be Ready and Synced, and its feeds live, before it gets a long poll.',
+      'How long an object has to be Ready, and its feeds live, before it gets a long poll.',
       z.prefault(duration, '1h'),
+    ),
+    standInEvery: described(
+      'How often an object with a long poll is nudged while events may not reach it.',
+      z.prefault(duration, '10m'),
+    ),
+    withdrawAfter: described(
+      'How long a feed has to be out before its objects lose their long polls.',
+      z.prefault(duration, '6h'),
     ),
     providerIntervals: described(
       "Each provider's own poll interval by its name, in place of what the cluster shows; * matches anything.",

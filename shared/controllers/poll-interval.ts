@@ -62,11 +62,13 @@ export function spreadInterval(interval: number, named: Pick<Target, 'namespace'
   return Math.floor((interval * (1 - SPREAD * share)) / SECOND) * SECOND;
 }
 
-/** Since when an object has been both Ready and Synced. A condition that has no time counts as always having held. */
+/**
+ * Since when an object has been Ready. A condition that has no time counts as always having held. `Synced` does not
+ * matter: after an error the reconciler tries again with its own back-off, whatever the poll interval.
+ */
 export function readySinceOf(object: KubeObject): number | undefined {
-  const conditions = ['Ready', 'Synced'].map((type) => conditionOf(object, type));
-  if (conditions.some((condition) => textAt(condition, 'status') !== 'True')) return undefined;
-  return Math.max(...conditions.map((condition) => Date.parse(textAt(condition, 'lastTransitionTime') ?? '') || 0));
+  const ready = conditionOf(object, 'Ready');
+  return textAt(ready, 'status') === 'True' ? Date.parse(textAt(ready, 'lastTransitionTime') ?? '') || 0 : undefined;
 }
 
 /** Why an object's interval must not be changed now, if there is a reason. */

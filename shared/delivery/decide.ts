@@ -16,7 +16,7 @@ import {
   statusDigestOf,
 } from '../controllers/state.ts';
 import { isExcluded } from '../matching/identify.ts';
-import { changesPoll, type EarlierNudge, type Nudge } from '../model/nudge.ts';
+import { changesPoll, type EarlierNudge, type Nudge, readyAt } from '../model/nudge.ts';
 import type { NudgeOutcome } from '../model/outcomes.ts';
 import { PURPOSES } from '../model/purposes.ts';
 import type { KubeObject } from '../model/target.ts';
@@ -81,7 +81,9 @@ function isServed({ config, nudge, object, profile, now }: Situation): boolean {
   const { patches, awaited } = PURPOSES[nudge.purpose];
   if (!token || patches === 'never' || token.writtenAt > now + clockMargin) return false;
   const isOwn = token.due === Math.round(nudge.due) && token.cause === nudge.cause;
-  return isOwn || (!nudge.earlier && !awaited && token.writtenAt >= nudge.due + clockMargin);
+  // The next turn of standing in is counted from this one, so a patch from long before this one will not do.
+  const due = nudge.purpose === 'stand-in' ? Math.max(nudge.due, readyAt(nudge)) : nudge.due;
+  return isOwn || (!nudge.earlier && !awaited && token.writtenAt >= due + clockMargin);
 }
 
 /** Ends or puts off work that depends on an earlier nudge. Undefined means that the object has to be nudged again. */

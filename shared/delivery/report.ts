@@ -60,6 +60,7 @@ function announce(telemetry: Telemetry, nudge: Nudge, result: Result, now: numbe
   telemetry.count(`nudge.${outcome}`, cluster);
   if (changesPoll(nudge) && outcome === 'sent')
     telemetry.count(purpose === 'grant' ? 'polls.granted' : 'polls.withdrawn', cluster);
+  if (purpose === 'stand-in' && outcome === 'sent') telemetry.count('polls.stood-in', cluster);
   if (unreachable) telemetry.count('cluster.unreachable', cluster);
   // Work that ends in the backlog has only waited its turn, which is not being late.
   if (outcome !== 'superseded' && outcome !== 'paused')

@@ -7,7 +7,7 @@ import { CATCH_UP, directNudge } from '../model/nudge.ts';
 import type { Span } from '../model/observation.ts';
 import type { Report } from '../model/scan.ts';
 import { kindId, objectName } from '../model/target.ts';
-import { differsInPollFacts, mayHaveMissedSweep, needsReview, withDecision } from '../polls/changes.ts';
+import { differsInPollFacts, needsReview, withDecision } from '../polls/changes.ts';
 import { longPollOf } from '../polls/entries.ts';
 import type { Ports } from '../runtime/ports.ts';
 import { deleteEntries, type Entry, entriesOf, putEntries, readEntries } from '../table/inventory.ts';
@@ -66,10 +66,7 @@ export async function applyReport(ports: Ports, sync: KindSync, report: Report):
     ports.table,
     compared.filter((each) => needsReview(each, differs(each))).map(({ target }) => target),
   );
-  await queueCatchUps(
-    ports,
-    compared.filter((each) => mayHaveMissedSweep(each) || getsCheck(each)),
-  );
+  await queueCatchUps(ports, compared.filter(getsCheck));
   const [rerouted, others] = partition(compared, (each) => state === 'unverified' || differs(each));
   await change(ports, rerouted, catchUp, state);
   await putEntries(

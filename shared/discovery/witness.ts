@@ -5,8 +5,9 @@
 import type { Config } from '../config/schema.ts';
 import { frozenBy, readySinceOf } from '../controllers/poll-interval.ts';
 import { profileFor } from '../controllers/profiles.ts';
-import { annotationOf } from '../controllers/state.ts';
+import { annotationOf, conditionOf } from '../controllers/state.ts';
 import { compareDigests, digestsOf, joinDigests } from '../evidence/digests.ts';
+import { textAt } from '../json.ts';
 import type { Observation, Span, StatusChange } from '../model/observation.ts';
 import type { KubeObject } from '../model/target.ts';
 import { parseToken } from '../model/token.ts';
@@ -21,7 +22,8 @@ function observe(config: Config, object: KubeObject): Observation | undefined {
   if (!digests) return undefined;
   const isBusy = frozenBy(config, object) !== undefined || settlingOf(config, object)?.settled === false;
   const nudgedAt = parseToken(annotationOf(object, profileFor(config, object).annotation))?.writtenAt;
-  return { digests, atRest: readySinceOf(object) !== undefined && !isBusy, nudgedAt };
+  const isSynced = textAt(conditionOf(object, 'Synced'), 'status') === 'True';
+  return { digests, atRest: readySinceOf(object) !== undefined && isSynced && !isBusy, nudgedAt };
 }
 
 const isSame = (a: Observation, b: Observation | undefined): boolean =>

@@ -30,7 +30,8 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
 
   /** The request goes first: after a crash before the signal is stored, the redelivered signal still finds the gap. */
   async function arrive(of: Feed, last: Arrivals | undefined, time: number, longestWait: number): Promise<Arrivals> {
-    if (isOverdue(last, time, longestWait)) await putSweepRequest(table, { of, notBefore: clock.now() });
+    if (isOverdue(last, time, longestWait))
+      await putSweepRequest(table, { of, from: last?.at, notBefore: clock.now() });
     return withArrival(last, time, longestWait);
   }
 
@@ -94,5 +95,5 @@ async function requestServiceSweep({ table, clock }: FeedAccess, of: FeedPart): 
   const last = await readSweepRequest(table, of);
   if (last && last.takenAt === undefined) return;
   const notBefore = last?.takenAt === undefined ? clock.now() : last.takenAt + SERVICE_SWEEP_INTERVAL;
-  await putSweepRequest(table, { of, notBefore });
+  await putSweepRequest(table, { of, from: clock.now(), notBefore });
 }

@@ -29,6 +29,8 @@ export interface FeedStatus extends Feed {
   readonly rulesDiffer?: true;
   /** Since when it has been proven and had no gap, counting the hub's. Absent unless it is live and the hub runs. */
   readonly liveSince?: number;
+  /** The last time at which all its signals were still arriving and proved it. Absent if they never have. */
+  readonly provenAt?: number;
   /** Its own gaps and the hub's in the last seven days, oldest first. Those that overlap are joined. */
   readonly gaps: readonly Gap[];
   /** Absent if its history has never been tried. `historyCover` says what it can be relied on for. */
@@ -79,6 +81,10 @@ export function statusOf(feed: Feed, evidence: Evidence, now: number, silentAfte
     ...gapsOf(ticks, now, hubSilentAfter(silentAfter)).filter((gap) => endOf(gap) > firstAt),
   ]);
   const liveSince = Math.max(firstAt, proven ?? Number.POSITIVE_INFINITY, ...gaps.map(endOf));
+  const proofs = canaries.map((canary) =>
+    Math.min(...siblingsOf(canary, canaries).map((each) => each?.proof?.at ?? 0)),
+  );
+  const provenAt = Math.min(heard.at, ...(hasHeartbeat(feed) ? [Math.max(0, ...proofs)] : []));
   const quietRules = latest?.rules?.filter((rule) => !arriving.some((canary) => canary.rule === rule)) ?? [];
   return {
     account: feed.account,
@@ -89,6 +95,7 @@ export function statusOf(feed: Feed, evidence: Evidence, now: number, silentAfte
     ...(quietRules.length > 0 && { quietRules }),
     ...(latest && latest.proof?.at !== latest.at && { rulesDiffer: true }),
     liveSince: Number.isFinite(liveSince) ? liveSince : undefined,
+    provenAt: provenAt > 0 ? provenAt : undefined,
     gaps: gaps.filter((gap) => now - endOf(gap) < GAP_HISTORY),
   };
 }

@@ -10,8 +10,9 @@ import { type ScopedKey, serviceOf } from '../model/key.ts';
 import { isKindCalled, type KindRef, kindId, objectName, type Target, targetId } from '../model/target.ts';
 import { type Entry, entriesOf, readEntries } from '../table/inventory.ts';
 import { manualRoutesOf, positionOf } from '../table/manual.ts';
-import type { Sweep, SweepCursor, SweepFilter } from '../table/sweeps.ts';
-import { mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
+import type { Route } from '../table/routes.ts';
+import { type Sweep, type SweepCursor, type SweepFilter, WITH_NOTICES } from '../table/sweeps.ts';
+import { type KindSync, mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
 import type { Inventory } from './routes.ts';
 
 /** Queueing takes seconds, and a crash adds about five minutes. A sweep that is older than this keeps failing. */
@@ -22,9 +23,9 @@ const MANUAL = '~manual';
 
 const PAGE = LIMITS.listPageObjects;
 
-export const newSweep = (clock: Clock, what: Pick<Sweep, 'automatic' | 'reason' | 'filter'>): Sweep => ({
+export const newSweep = (clock: Clock, what: Omit<Sweep, 'id' | 'createdAt' | 'queued'>): Sweep => ({
   ...what,
-  id: `sweep-${uniqueId(clock)}`,
+  id: `${what.round ? 'stand-in' : 'sweep'}-${uniqueId(clock)}`,
   createdAt: clock.now(),
   queued: 0,
 });
@@ -32,7 +33,7 @@ export const newSweep = (clock: Clock, what: Pick<Sweep, 'automatic' | 'reason' 
 /** A target, with the key whose budget its nudge spends. */
 export interface SweptTarget {
   readonly target: Target;
-  readonly key: ScopedKey;
+  readonly key: ScopedKey | undefined;
 }
 
 const idOf = ({ target }: SweptTarget): string => targetId(target);
@@ -44,7 +45,10 @@ export interface SweepPage {
 }
 
 /** A key whose account or region is unknown may be in the one that was asked for, so it fits if its cloud does. */
-function keyFilter({ account, feeds }: SweepFilter, stackRegion: string): (key: ScopedKey) => boolean {
+export function keyFilter(
+  { account, feeds, withNotices = [] }: SweepFilter,
+  stackRegion: string,
+): (key: ScopedKey) => boolean {
   const wanted = new Set(feeds?.flatMap((part) => scopeIdsOf(part).map((id) => `${id}#${part.service ?? ''}`)));
   const mayBeInAccount = (key: ScopedKey): boolean =>
     account === undefined ||
@@ -52,46 +56,66 @@ function keyFilter({ account, feeds }: SweepFilter, stackRegion: string): (key: 
   return (key) => {
     const scope = feedOf(key, stackRegion);
     if (!mayBeInAccount(key)) return false;
-    return !feeds || ['', serviceOf(key.key)].some((service) => wanted.has(`${feedId(scope)}#${service}`));
+    const service = serviceOf(key.key);
+    const parts = ['', service, ...(withNotices.includes(service) ? [WITH_NOTICES] : [])];
+    return !feeds || parts.some((part) => wanted.has(`${feedId(scope)}#${part}`));
   };
 }
 
+/** Picks the targets to nudge. What has no picker is not read. */
+export interface Selection {
+  ofKind(sync: KindSync): ((entry: Entry) => SweptTarget[]) | undefined;
+  readonly ofRoute?: (route: Route) => SweptTarget[];
+}
+
 /** The pages of one cluster that come after `from`. An object with no route is not swept, since no event reaches it. */
-export async function* sweepPages(
-  { table, region }: Inventory,
+export function sweepPages(
+  inventory: Inventory,
   cluster: string,
   filter: SweepFilter,
   from?: SweepCursor,
-  isSpared: (entry: Entry) => boolean = () => false,
 ): AsyncGenerator<SweepPage> {
-  const fitsKey = keyFilter(filter, region);
+  const fitsKey = keyFilter(filter, inventory.region);
   const fitsKind = (kind: KindRef): boolean => filter.kind === undefined || isKindCalled(filter.kind, kind);
   function fitting({ target, keys }: Pick<Entry, 'target' | 'keys'>): SweptTarget[] {
     const fits = fitsKind(target) && (filter.namespace === undefined || filter.namespace === target.namespace);
     const key = fits ? keys.find(fitsKey) : undefined;
     return key ? [{ target, key }] : [];
   }
-  const rangeOf = (section: string) => ({ after: from?.section === section ? from.after : undefined });
+  const selection: Selection = {
+    ofKind: ({ kind }) => (fitsKind(kind) ? fitting : undefined),
+    ofRoute: (route) => fitting({ target: route.target, keys: [route] }),
+  };
+  return selectedPages(inventory, cluster, selection, from);
+}
 
-  for (const sync of await readKindSyncs(table, cluster)) {
-    const section = kindId(sync.kind);
-    if (!mayHaveObjects(sync) || !fitsKind(sync.kind) || (from && section < from.section)) continue;
-    for await (const { items, last } of pagesOf(entriesOf(table, cluster, section, rangeOf(section)), PAGE)) {
-      const targets = items.filter((entry) => !isSpared(entry)).flatMap(fitting);
-      yield { targets, cursor: { cluster, section, after: objectName(last.target) } };
-    }
+export async function* selectedPages(
+  { table }: Inventory,
+  cluster: string,
+  { ofKind, ofRoute }: Selection,
+  from?: SweepCursor,
+): AsyncGenerator<SweepPage> {
+  const rangeOf = (section: string) => ({ after: from?.section === section ? from.after : undefined });
+  const syncs = (await readKindSyncs(table, cluster)).filter(mayHaveObjects);
+  const pickers = new Map(syncs.map((sync) => [kindId(sync.kind), ofKind(sync)]));
+
+  for (const [section, pick] of pickers) {
+    if (!pick || (from && section < from.section)) continue;
+    for await (const { items, last } of pagesOf(entriesOf(table, cluster, section, rangeOf(section)), PAGE))
+      yield { targets: items.flatMap(pick), cursor: { cluster, section, after: objectName(last.target) } };
   }
+  if (!ofRoute) return;
 
   // A target's manual routes lie together, so only the last target of a page can turn up again on the next.
   let previous: string | undefined;
   for await (const { items, last } of pagesOf(manualRoutesOf(table, cluster, rangeOf(MANUAL)), PAGE)) {
-    const found = items.flatMap((route) => fitting({ target: route.target, keys: [route] }));
-    const distinct = uniqBy(found, idOf);
+    const distinct = uniqBy(items.flatMap(ofRoute), idOf);
     const entries = await readEntries(
       table,
       distinct.map(({ target }) => target),
     );
-    const done = new Set([previous, ...entries.flatMap(fitting).map(idOf)]);
+    const picked = entries.flatMap((entry) => pickers.get(kindId(entry.target))?.(entry) ?? []);
+    const done = new Set([previous, ...picked.map(idOf)]);
     previous = distinct.map(idOf).at(-1) ?? previous;
     yield {
       targets: distinct.filter((each) => !done.has(idOf(each))),

@@ -8,13 +8,14 @@ export const PURPOSE_NAMES = [
   'confirm',
   'grant',
   'withdrawal',
+  'stand-in',
 ] as const;
 
 export type Purpose = (typeof PURPOSE_NAMES)[number];
 
 /**
  * The order in which work gets its budgets: warnings and manual nudges; changes; withdrawals of long polls; sweeps,
- * catch-ups and own writes; grants of long polls.
+ * standing in, catch-ups and own writes; grants of long polls.
  */
 export const WORK_CLASSES = ['urgent', 'normal', 'withdrawal', 'bulk', 'grant'] as const;
 
@@ -43,6 +44,8 @@ export const PURPOSES: Readonly<Record<Purpose, PurposeRules>> = {
   change: { class: 'normal', patches: 'always', awaited: false, recentChange: true },
   /** An event may have been missed: the route is new, or the target is being swept. */
   'catch-up': { class: 'bulk', patches: 'always', awaited: false, recentChange: false },
+  /** The target has a long poll, and events may not reach it. The nudge takes the place of a short poll. */
+  'stand-in': { class: 'bulk', patches: 'always', awaited: false, recentChange: false },
   /** An operator asked for it. */
   manual: { class: 'urgent', patches: 'always', awaited: true, recentChange: false },
   /** A second nudge, because the service's reads lag its writes. */
@@ -56,3 +59,7 @@ export const PURPOSES: Readonly<Record<Purpose, PurposeRules>> = {
   /** The target's long poll is taken back. */
   withdrawal: { class: 'withdrawal', patches: 'interval', awaited: false, recentChange: false },
 };
+
+/** Whether some work wakes its target for no known change. One such wake-up does as well as another. */
+export const isRefresh = ({ purpose }: { readonly purpose: Purpose }): boolean =>
+  purpose === 'catch-up' || purpose === 'stand-in';

@@ -42,7 +42,7 @@ export const pollFacts = z.object({
   gap: z.optional(z.string()),
   /** Its poll interval annotation, whoever set it. */
   poll: z.optional(z.string()),
-  /** Since when it has been Ready and Synced. Absent if it is not. */
+  /** Since when it has been Ready. Absent if it is not. */
   readySince: z.optional(z.number()),
   /** Why its interval must not be changed now: `paused`, `creating` or `deleting`. */
   frozen: z.optional(z.string()),

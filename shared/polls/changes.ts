@@ -19,7 +19,7 @@ export function withDecision(before: Entry | undefined, after: Entry): Entry {
   const asDecided = interval === before.decided.interval;
   // Once an object that is left out has its poll back, any long poll that it gets later is another stack's.
   if (isLeftOut(after) && interval === undefined && longPollOf(after) === undefined) return after;
-  return { ...after, decided: asDecided ? before.decided : { ...before.decided, interval, forGap: undefined } };
+  return { ...after, decided: asDecided ? before.decided : { ...before.decided, interval } };
 }
 
 const differsInCover = ({ before, after }: Comparison): boolean =>
@@ -38,10 +38,3 @@ export function needsReview(compared: Comparison, hasOtherRoutes: boolean): bool
   const surprising = before?.poll !== after?.poll && longPollOf(after) !== comingPollOf(before);
   return surprising || hasOtherRoutes || differsInCover(compared);
 }
-
-/** A sweep spares an object that got its short poll back. One may have done so since a user gave this one an interval. */
-export const mayHaveMissedSweep = ({ before, after }: Comparison): boolean =>
-  before?.decided !== undefined &&
-  before.poll === undefined &&
-  after?.poll !== undefined &&
-  longPollOf(after) === undefined;

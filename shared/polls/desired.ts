@@ -1,10 +1,15 @@
 /** Which poll an object should have. No I/O: the time is a parameter. */
 import { HOUR } from '../clock.ts';
+import { feedOf } from '../clouds/index.ts';
 import { spreadInterval } from '../controllers/poll-interval.ts';
 import { coverOf, type StackState } from '../coverage/cover.ts';
 import { meaningOf } from '../coverage/reasons.ts';
 import { pauseOver } from '../delivery/pauses.ts';
 import type { FindingOf } from '../evidence/findings.ts';
+import { timeOut } from '../feeds/outage.ts';
+import type { FeedStatus } from '../feeds/state.ts';
+import { feedId } from '../model/feed.ts';
+import { isSideEffectKey } from '../model/key.ts';
 import { fitsKind } from '../model/target.ts';
 import type { Cluster, Control } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
@@ -17,6 +22,7 @@ export const UNSEEN_AFTER = 2 * HOUR;
 
 /** All that the polls of one cluster depend on, apart from its kinds and objects. */
 export interface PollSituation extends StackState {
+  readonly feeds: ReadonlyMap<string, FeedStatus>;
   readonly cluster: Cluster;
   readonly control: Control;
   /** It has long had no good sync, so its entries and keys may be out of date. */
@@ -46,8 +52,10 @@ const MEANINGS = new Map(
     unsupported: "its kind's CRD does not show that the provider honours a poll interval",
     'out-of-sync': 'its cluster has had no good sync for two hours',
     'kind-failing': 'its kind cannot be listed',
-    'not-ready': 'it is not Ready and Synced',
-    settling: 'it has not been Ready and Synced, with live feeds, for polls.after yet',
+    'not-ready': 'it is not Ready',
+    settling: 'it has not been Ready, with live feeds, for polls.after yet',
+    'standing-in': 'its feed is not live, and kubenudge makes up for that until polls.withdrawAfter has passed',
+    'feed-flapping': 'its feed keeps failing, and has been out for polls.withdrawAfter in all',
     shadow: 'it qualifies, but its cluster is in shadow mode',
   }),
 );
@@ -60,6 +68,26 @@ export const coverOfEntry = (situation: PollSituation, sync: KindSync, entry: En
     { keys: entry.keys, ownCover: entry.ownCover, gap: entry.gap, finding: situation.findingOf(sync, entry) },
     situation,
   );
+
+/**
+ * Whether an object that is not covered would be if its feeds were live. A feed that only side effects lead to, and that
+ * has never been heard, may be a vendor's. That is no outage, and does not count.
+ */
+export function lacksOnlyItsFeed(situation: PollSituation, sync: KindSync, entry: Entry): boolean {
+  const { feeds, region } = situation;
+  const own = entry.keys.filter((key) => !isSideEffectKey(key)).map((key) => feedId(feedOf(key, region)));
+  const expected = feedIdsOf(situation, entry).filter((id) => feeds.has(id) || own.includes(id));
+  const ifLive = new Map(expected.map((id) => [id, { state: 'live', liveSince: 0 } as const]));
+  const { keys, ownCover, gap } = entry;
+  const facts = { keys, ownCover, gap, finding: situation.findingOf(sync, entry) };
+  return coverOf(facts, { ...situation, feeds: ifLive }).covered;
+}
+
+const feedIdsOf = ({ region }: PollSituation, { keys }: Entry): string[] =>
+  keys.map((key) => feedId(feedOf(key, region)));
+
+export const isOutTooLong = ({ config, feeds, cluster, now }: PollSituation, id: string): boolean =>
+  timeOut(feeds.get(id), cluster.addedAt, now) >= config.polls.withdrawAfter;
 
 /** Why no object of a kind gets a long poll, if there is a reason. */
 export function obstacleOfKind(
@@ -89,9 +117,16 @@ function desiredIfLive(situation: PollSituation, sync: KindSync, entry: Entry): 
   const obstacle = obstacleOfKind(situation, sync);
   if (obstacle) return { reason: obstacle };
   const cover = coverOfEntry(situation, sync, entry);
-  if (!cover.covered) return { reason: cover.reason };
+  const isGivenUp = feedIdsOf(situation, entry).some((id) => isOutTooLong(situation, id));
+  if (!cover.covered) {
+    // Taking every long poll back for a short outage would cost two wakes an object, and throttle a large account.
+    const interval = longPollOf(entry);
+    const isKept = interval && entry.readySince !== undefined && !isGivenUp && lacksOnlyItsFeed(situation, sync, entry);
+    return isKept ? { interval, reason: 'standing-in' } : { reason: cover.reason };
+  }
+  if (isGivenUp) return { reason: 'feed-flapping' };
   if (entry.readySince === undefined) return { reason: 'not-ready' };
-  // One that still has its long poll keeps it. Whatever gap it had is over, and a sweep makes up for that.
+  // One that still has its long poll keeps it. Whatever gap it had is over, and has been made up for.
   const from = Math.max(entry.readySince, cover.liveSince) + config.polls.after;
   if (now < from && longPollOf(entry) === undefined) return { reason: 'settling', from };
   return { interval: spreadInterval(config.polls.interval, entry.target) };

@@ -17,6 +17,3 @@ const LEFT_OUT = ['other-account', 'excluded-account', 'excluded-namespace', 'ex
 
 /** Whether this stack's settings leave the object out. Another stack may then serve it. */
 export const isLeftOut = ({ reason = '' }: Entry): boolean => LEFT_OUT.includes(reason);
-
-/** Whether a gap in the object's feed needs no sweep for it, because it was given its short poll back instead. */
-export const pollsThroughGap = (entry: Entry): boolean => entry.decided?.forGap === true && entry.poll === undefined;

@@ -11,7 +11,7 @@ import { hasLapsed } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
 import type { PollCounts, Review } from '../table/polls.ts';
 import type { KindSync } from '../table/syncs.ts';
-import { type DesiredPoll, desiredPollOf, obstacleOfKind, type PollSituation } from './desired.ts';
+import { type DesiredPoll, desiredPollOf, isOutTooLong, obstacleOfKind, type PollSituation } from './desired.ts';
 import { comingPollOf, longPollOf } from './entries.ts';
 
 /** Reviews that can only bring grants and new counts read no more of a kind than this, on average. */
@@ -31,7 +31,7 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
       .filter((pause) => !hasLapsed(pause, now) && (pause.scope.cluster ?? cluster.name) === cluster.name)
       .map(({ scope }) => scope)
       .filter(({ name, kind }) => name === undefined || kind?.toLowerCase() === kindId(sync.kind).toLowerCase()),
-    feedIds.map((id) => [feeds.get(id)?.state, feeds.get(id)?.liveSince]),
+    feedIds.map((id) => [feeds.get(id)?.state, feeds.get(id)?.liveSince, isOutTooLong(situation, id)]),
     [...findings].filter(([id]) => id.startsWith(ofKind)),
   ];
   return digest(inputs);
@@ -65,20 +65,15 @@ export interface Step {
   readonly changesAt?: number;
 }
 
-const GAP_REASONS = ['feed-silent', 'feed-no-calls', 'feed-unproven', 'hub-silent'];
-
 export function stepFor(situation: PollSituation, sync: KindSync, entry: Entry): Step {
   const { config, now } = situation;
   const { target, keys, decided } = entry;
   const desired = desiredPollOf(situation, sync, entry);
-  const { interval, reason = '' } = desired;
-  const inGap = GAP_REASONS.includes(reason) && !situation.cluster.shadow;
-  // The sweep after a feed's return comes while its objects are settling.
-  const forGap = inGap || (reason === 'settling' && decided?.forGap) || undefined;
+  const { interval } = desired;
   const isNew = interval !== comingPollOf(entry);
   const decide = (at: number, grants = decided?.grants): Entry => ({
     ...entry,
-    decided: { interval, at, forGap, grants },
+    decided: { interval, at, grants },
   });
   // Decisions are ordered by their times, and the last may have been made by a clock that is ahead of this one.
   const at = Math.max(now, (decided?.at ?? 0) + 1);
@@ -97,8 +92,7 @@ export function stepFor(situation: PollSituation, sync: KindSync, entry: Entry):
     }
     step.changesAt = askAgainAt;
   }
-  if (isNew) return { ...step, updated: decide(at), callsOff: true };
-  return decided && decided.forGap !== forGap ? { ...step, updated: decide(decided.at) } : step;
+  return isNew ? { ...step, updated: decide(at), callsOff: true } : step;
 }
 
 export const noCounts = (): PollCounts => ({ long: 0, readsSaved: 0, granting: 0, withdrawing: 0, short: {} });

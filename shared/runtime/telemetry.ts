@@ -35,6 +35,8 @@ export type Counter =
   /** An object was given a long poll, or had it taken back. Each also counts as `nudge.sent`. */
   | 'polls.granted'
   | 'polls.withdrawn'
+  /** An object was nudged in place of a poll. That also counts as `nudge.sent`. */
+  | 'polls.stood-in'
   /** A controller wrote to the cloud, and no event, nudge or edit explains why. */
   | 'correction.unannounced'
   /** A nudge was picked up too long after its budgets were charged, and has to be charged again. */

@@ -14,8 +14,6 @@ const pollDecision = z.object({
   /** The long poll that it is to have. Absent for none. */
   interval: z.optional(z.number()),
   at: z.number(),
-  /** It does without one because of a gap in a feed, and its own polls make up for that gap. */
-  forGap: z.optional(z.boolean()),
   /** When a review found that the change had left the backlog, although discovery had not seen it. */
   endedBy: z.optional(z.number()),
   /** When its last grant was due, and the gap to the next. */

@@ -4,15 +4,15 @@ import { readItem, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
-const keyOf = (cluster: string): ItemKey => ({ pk: PARTITIONS.sync(cluster), sk: 'providers' });
+export const providersKey = (cluster: string): ItemKey => ({ pk: PARTITIONS.sync(cluster), sk: 'providers' });
 
 /** What discovery last read of a cluster's providers. Undefined before it has, and for a cluster that has none. */
 export const readProviderFacts = async (table: Table, cluster: string): Promise<ProviderFacts | undefined> =>
-  (await readItem(table, z.object({ facts: providerFacts }), keyOf(cluster)))?.facts;
+  (await readItem(table, z.object({ facts: providerFacts }), providersKey(cluster)))?.facts;
 
 /** It writes only what has changed, since a write costs several times what a read does. */
 export async function updateProviderFacts(table: Table, cluster: string, facts: ProviderFacts): Promise<void> {
   // Both have their fields in the schema's order, and JSON leaves out those that are undefined.
   const [stored, next] = [await readProviderFacts(table, cluster), providerFacts.parse(facts)];
-  if (JSON.stringify(stored) !== JSON.stringify(next)) await table.put(toItem(keyOf(cluster), { facts }));
+  if (JSON.stringify(stored) !== JSON.stringify(next)) await table.put(toItem(providersKey(cluster), { facts }));
 }

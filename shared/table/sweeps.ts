@@ -1,9 +1,13 @@
+import { isNotNil, minBy } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { collect } from '../collections.ts';
 import { type FeedPart, feedId, feedPart } from '../model/feed.ts';
 import { readItem, readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
+
+/** In place of a service, this stands for all those whose own notices report changes. History lacks notices. */
+export const WITH_NOTICES = '(notices)';
 
 /** A sweep nudges the targets that fit all that is given. With nothing given, it nudges every target. */
 const sweepFilter = z.object({
@@ -13,10 +17,15 @@ const sweepFilter = z.object({
   namespace: z.optional(z.string()),
   /** Targets with a route that may depend on any of these. */
   feeds: z.optional(z.array(feedPart)),
+  /** The services that `WITH_NOTICES` stands for. */
+  withNotices: z.optional(z.array(z.string())),
 });
 
 /** The last object or manual route that a sweep has dealt with. `section` is a kind, or stands for the manual routes. */
 const sweepCursor = z.object({ cluster: z.string(), section: z.string(), after: z.string() });
+
+/** A round of standing in is a sweep of the objects with long polls. Once an hour it also takes in others, of these feeds. */
+const round = z.object({ hourly: z.optional(sweepFilter) });
 
 /** A sweep that has nudges left to queue. It is deleted when it has none. */
 const sweep = z.object({
@@ -26,7 +35,10 @@ const sweep = z.object({
   automatic: z.boolean(),
   reason: z.string(),
   filter: sweepFilter,
+  round: z.optional(round),
   createdAt: z.number(),
+  /** The earliest time of a change that an automatic sweep makes up for. */
+  from: z.optional(z.number()),
   /** The `due` of all its nudges, set before the first is queued. A page that is queued twice then costs one patch. */
   due: z.optional(z.number()),
   cursor: z.optional(sweepCursor),
@@ -37,20 +49,29 @@ const sweep = z.object({
 const sweepRequest = z.object({
   /** Absent for a gap in the hub's own running, which concerns every feed. */
   of: z.optional(feedPart),
+  /** Since when. A stored item may lack this. */
+  from: z.optional(z.number()),
   notBefore: z.number(),
+  /** The services with notices have been swept. The rest is swept only if history fails to get past the gap. */
+  leftToHistory: z.optional(z.boolean()),
   /** When a sweep took the request over. */
   takenAt: z.optional(z.number()),
 });
 
-/** When the next automatic sweeps may start. */
+/** When the next automatic sweep, and the next round, may start. */
 const sweepTimes = z.object({
   notBefore: z.number(),
-  /** When the feeds that are in a gap are swept next. Absent while none is. */
+  /** Absent while there is nothing to stand in for. */
+  roundAt: z.optional(z.number()),
+  /** Absent while no feed is in a gap. */
   hourlyAt: z.optional(z.number()),
+  /** The last round that was queued to its end: when it began, and the feeds that it stood in for. */
+  stoodIn: z.optional(z.object({ at: z.number(), filter: sweepFilter })),
 });
 
 export type SweepFilter = z.infer<typeof sweepFilter>;
 export type SweepCursor = z.infer<typeof sweepCursor>;
+export type Round = z.infer<typeof round>;
 export type Sweep = z.infer<typeof sweep>;
 export type SweepRequest = z.infer<typeof sweepRequest>;
 export type SweepTimes = z.infer<typeof sweepTimes>;
@@ -61,8 +82,9 @@ export const putSweep = (table: Table, value: Sweep): Promise<boolean> => table.
 
 export const deleteSweep = (table: Table, value: Sweep): Promise<boolean> => table.delete(sweepKey(value));
 
-/** Oldest first, since an id begins with its time. */
-export const readSweeps = (table: Table): Promise<Sweep[]> => collect(readItems(table, sweep, PARTITIONS.sweeps));
+/** Oldest first. */
+export const readSweeps = async (table: Table): Promise<Sweep[]> =>
+  (await collect(readItems(table, sweep, PARTITIONS.sweeps))).sort((a, b) => a.createdAt - b.createdAt);
 
 /** There is one request for each feed or service, however often it is made. */
 const requestKey = (of: FeedPart | undefined): ItemKey => ({
@@ -70,14 +92,25 @@ const requestKey = (of: FeedPart | undefined): ItemKey => ({
   sk: of ? `${feedId(of)}#${of.service ?? ''}` : 'hub',
 });
 
-export const putSweepRequest = (table: Table, request: SweepRequest): Promise<boolean> =>
-  table.put(toItem(requestKey(request.of), request));
+/** It takes the place of an open request, and so has to reach as far back as that one. */
+export async function putSweepRequest(table: Table, request: SweepRequest): Promise<void> {
+  const last = await readSweepRequest(table, request.of);
+  const times = [request.from, last?.takenAt === undefined ? last?.from : undefined];
+  await table.put(toItem(requestKey(request.of), { ...request, from: minBy(times.filter(isNotNil), Number) }));
+}
 
 /** A request that has been taken is kept for a while, because it limits how soon the next may be served. */
 export const markTaken = (table: Table, requests: readonly SweepRequest[], takenAt: number, keepUntil: number) =>
   table.putMany(requests.map((request) => toItem(requestKey(request.of), { ...request, takenAt }, keepUntil)));
 
-export const readSweepRequest = (table: Table, of: FeedPart): Promise<SweepRequest | undefined> =>
+/** No sweep follows, so a request that has been made anew in the meantime must stay open. */
+export const markRecovered = (table: Table, request: SweepRequest, now: number): Promise<boolean> =>
+  table.put(toItem(requestKey(request.of), { ...request, takenAt: now }, now), {
+    field: 'notBefore',
+    equals: request.notBefore,
+  });
+
+export const readSweepRequest = (table: Table, of: FeedPart | undefined): Promise<SweepRequest | undefined> =>
   readItem(table, sweepRequest, requestKey(of));
 
 export const readOpenRequests = async (table: Table): Promise<SweepRequest[]> =>
@@ -91,3 +124,17 @@ export const putSweepTimes = (table: Table, times: SweepTimes): Promise<boolean>
 
 export const readSweepTimes = async (table: Table): Promise<SweepTimes> =>
   (await readItem(table, sweepTimes, TIMES)) ?? { notBefore: 0 };
+
+export interface SweepState {
+  /** Those that are open. */
+  readonly requests: readonly SweepRequest[];
+  readonly sweeps: readonly Sweep[];
+  readonly times: SweepTimes;
+}
+
+/** A request turns into a sweep, so the requests are read first. One that is taken meanwhile then shows as both. */
+export async function readSweepState(table: Table): Promise<SweepState> {
+  const requests = await readOpenRequests(table);
+  const [sweeps, times] = await Promise.all([readSweeps(table), readSweepTimes(table)]);
+  return { requests, sweeps, times };
+}

@@ -90,11 +90,13 @@ export const putKindSync = (table: Table, sync: KindSync): Promise<boolean> =>
 export const deleteKindSync = (table: Table, { cluster, kind }: KindSync): Promise<boolean> =>
   table.delete(kindKey(cluster, kind));
 
+export const clusterSyncKey = (cluster: string): ItemKey => keyOf(cluster, 'cluster');
+
 export const readClusterSync = (table: Table, cluster: string): Promise<ClusterSync | undefined> =>
-  readItem(table, clusterSync, keyOf(cluster, 'cluster'));
+  readItem(table, clusterSync, clusterSyncKey(cluster));
 
 export const putClusterSync = (table: Table, sync: ClusterSync): Promise<boolean> =>
-  table.put(toItem(keyOf(sync.cluster, 'cluster'), sync));
+  table.put(toItem(clusterSyncKey(sync.cluster), sync));
 
 const providerAccounts = z.object({ accounts: z.record(z.string(), z.record(z.string(), z.string())) });
 

@@ -89,10 +89,10 @@ describe('--manage-polls', () => {
     expect(await polls()).toBeUndefined();
   });
 
-  it('waits for polls.after, gives the poll back while the feed is silent, and sweeps nothing for that', async () => {
+  it('waits for polls.after, stands in while the feed is silent, and gives the poll back after polls.withdrawAfter', async () => {
     const orders = queue('orders');
-    const { prod, after, register, pollOf, json, invoke, settle, logs } = await start([orders], {
-      polls: { after: '10m' },
+    const { prod, after, register, pollOf, json, invoke, settle, count } = await start([orders], {
+      polls: { after: '10m', withdrawAfter: '40m' },
     });
     await register('--manage-polls');
     expect((await json('explain', queueArn('orders'))).targets[0].poll).toMatchObject({ reason: 'settling' });
@@ -100,12 +100,18 @@ describe('--manage-polls', () => {
     expect(await pollOf(orders)).toBeDefined();
 
     await after(18);
-    expect(await pollOf(orders)).toBeUndefined();
-    await after(1, beat);
     await invoke('discover', {});
     await settle();
-    expect(logs.find(({ message }) => message === 'sweep queued').fields).toMatchObject({ targets: 0 });
-    expect(patched(prod)).toHaveLength(2);
+    expect(await pollOf(orders)).toBeDefined();
+    expect([patched(prod).length, count('polls.stood-in')]).toEqual([2, 1]);
+    expect((await json('explain', queueArn('orders'))).targets[0].poll).toMatchObject({ reason: 'standing-in' });
+
+    await after(23);
+    expect(await pollOf(orders)).toBeUndefined();
+    await invoke('discover', {});
+    await settle();
+    expect(count('polls.stood-in')).toBe(1);
+    await after(1, beat);
     await after(11, beat);
     expect(await pollOf(orders)).toBeDefined();
   });
@@ -137,7 +143,7 @@ describe('--manage-polls', () => {
 
   it('leaves the interval of a paused object until the pause ends', async () => {
     const orders = queue('orders');
-    const { register, after, pollOf, cli } = await start([orders]);
+    const { register, after, pollOf, cli } = await start([orders], { polls: { after: '0s', withdrawAfter: '10m' } });
     await register('--manage-polls');
     await cli('pause', queueArn('orders'));
     await after(18);

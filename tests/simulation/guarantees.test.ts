@@ -50,11 +50,8 @@ test.for([
   ['11: the sweep after a return survives crashes and failing calls', 'troubled-return', 15],
   ["11: a gap in the hub's own running costs one sweep", 'hub-gap', 5],
   ['11: a flapping feed piles up no nudges', 'flapping', 2],
-  [
-    "12: a silent feed's objects get their polls back in place of sweeps, and long ones when it returns",
-    'lost-feed',
-    2,
-  ],
+  ["12: a silent feed's objects keep their long polls, and are nudged in place of short ones", 'lost-feed', 2],
+  ['12: a feed that stays out, or keeps failing, loses its long polls in the end', 'abandoned-feed', 4],
   ["12: long polls follow their objects' cover through changes, restores, pauses and crashes", 'lost-cover', 20],
   [
     "12: a grant that waits for its budget is called off when cover is lost, and spares a user's interval",

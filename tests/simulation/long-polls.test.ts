@@ -1,5 +1,5 @@
 /** A fleet of Route 53 records with long polls, whose feed fails. Nothing else does. */
-import { range } from 'es-toolkit';
+import { partition, range, sumBy } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { formatOwnPoll, spreadInterval } from '../../shared/controllers/poll-interval.ts';
@@ -21,15 +21,11 @@ const ROUTE_53_FEED = 'us-east-1';
 const SILENT_AFTER = 17 * MINUTE;
 
 /** By default the objects appear after ten minutes, when both feeds are live. */
-function fleet(count, { longPolls = false, state = {}, deployed = SETTINGS, appearAt = 10 * MINUTE } = {}) {
-  const stage = new Stage(new World(1));
-  const { world, stack } = stage;
-  world.mostSteps = Number.POSITIVE_INFINITY;
-  stack.deploy(deployed);
-  const cluster = stage.cluster('east', { worker: false });
+function addRecords(stage, cluster, count, { longPolls = false, state = {}, appearAt = 10 * MINUTE }) {
+  const { world } = stage;
   const records = [];
   world.after(appearAt, () => {
-    for (const name of range(count).map((index) => `record-${index}`))
+    for (const name of range(count).map((index) => `${cluster.name}-${index}`))
       records.push(stage.object(cluster, 'record', { ready: { status: true, since: 0 }, ...state }, name));
     stage.managePolls(cluster, true);
   });
@@ -38,6 +34,15 @@ function fleet(count, { longPolls = false, state = {}, deployed = SETTINGS, appe
     for (const record of longPolls ? records : [])
       record.update({ poll: { value: formatOwnPoll(spreadInterval(12 * HOUR, record.target)), by: 'kubenudge' } });
   });
+  return records;
+}
+
+function fleet(count, { deployed = SETTINGS, ...options } = {}) {
+  const stage = new Stage(new World(1));
+  const { world, stack } = stage;
+  world.mostSteps = Number.POSITIVE_INFINITY;
+  stack.deploy(deployed);
+  const records = addRecords(stage, stage.cluster('east', { worker: false }), count, options);
   return { stage, world, history: world.history, records, start: world.now };
 }
 
@@ -59,33 +64,64 @@ test.for([1, 6])(
     run(stage, gaps * HOUR + 1.1 * PASS);
     await world.settle();
 
-    expect(history.metrics.get('polls.withdrawn')).toBeGreaterThan(0);
+    expect(history.metrics.get('polls.withdrawn')).toBeUndefined();
     for (const each of history.feedGaps) expect(madeUpAfter(records, each) / PASS).toBeLessThan(1.1);
     expect(history.mostWakeUps).toBe(1);
     expect(judge(stage)).toEqual([]);
   },
 );
 
-test('when the feed dies 15 minutes into the grants, withdrawals take their place within a minute', {
+test('when the feed dies 15 minutes into the grants, standing in takes their place within a minute', {
   timeout: TIMEOUT,
 }, async () => {
   // The feeds have been live for an hour by then, so the grants begin at once.
   const { stage, world, history, records, start } = fleet(RECORDS, { appearAt: 65 * MINUTE });
   gap(stage, 'forwarding', ROUTE_53_FEED, 80 * MINUTE, 2 * HOUR);
-  run(stage, 150 * MINUTE);
+  run(stage, 120 * MINUTE);
   await world.settle();
 
-  const changes = history.patches.filter(({ annotation }) => annotation === POLL_ANNOTATION);
-  const [grants, withdrawals] = [true, false].map((given) => changes.filter(({ token }) => Boolean(token) === given));
+  const [grants, nudges] = partition(history.patches, ({ annotation }) => annotation === POLL_ANNOTATION);
+  const stoodIn = nudges.filter(({ token }) => token.includes('stand-in'));
   const noticedAt = history.logs.find(({ at, message }) => at > start + 80 * MINUTE && message === 'feeds not live').at;
   expect(noticedAt - start).toBeLessThan(80 * MINUTE + SILENT_AFTER + MINUTE);
   expect(grants.length).toBeGreaterThan(RECORDS / 10);
-  expect(withdrawals[0].startedAt - noticedAt).toBeLessThan(MINUTE);
+  expect(stoodIn[0].startedAt - noticedAt).toBeLessThan(MINUTE);
   expect(grants.at(-1).startedAt - noticedAt).toBeLessThan(MINUTE);
-  // The grants that were called off cost nothing, so the budget is as busy as it was before.
-  const busyFor = withdrawals.at(-1).startedAt - grants[0].startedAt;
-  expect(((changes.length / RECORDS) * PASS) / busyFor).toBeGreaterThan(0.95);
-  expect(records.filter(({ state }) => state.poll)).toEqual([]);
+  expect(records.filter(({ state }) => state.poll)).toHaveLength(grants.length);
+});
+
+/** The longest that any of the objects went without a wake-up while it had a long poll, within a span. */
+function longestWait(objects, from, until) {
+  const waits = objects.flatMap(({ patches }) => {
+    const withdrawnAt = patches.find(({ token }) => !token)?.startedAt ?? until;
+    const times = [from, ...patches.map(({ startedAt }) => startedAt).filter((at) => from < at && at < withdrawnAt)];
+    return times.map((at, index) => Math.min(times[index + 1] ?? withdrawnAt, until) - at);
+  });
+  return Math.max(...waits);
+}
+
+test('when a pass outlasts a round, each object gets one turn in each, up to and through its withdrawal', {
+  timeout: TIMEOUT,
+}, async () => {
+  const { stage, world, history, records, start } = fleet(RECORDS * 0.9, { longPolls: true });
+  // A second cluster has few records. They spend the same budget, and must not get more than their share of it.
+  const few = addRecords(stage, stage.cluster('west', { worker: false }), RECORDS * 0.1, { longPolls: true });
+  gap(stage, 'forwarding', ROUTE_53_FEED, 20 * MINUTE, 9 * HOUR);
+  run(stage, 8.5 * HOUR);
+  await world.settle();
+
+  const all = [...records, ...few];
+  const noticedAt = start + 20 * MINUTE + SILENT_AFTER;
+  expect(longestWait(all, noticedAt, world.now)).toBeLessThan(PASS + 25 * MINUTE);
+  const stoodIn = history.metrics.get('polls.stood-in');
+  expect(stoodIn / ((RECORDS * (6 * HOUR - SILENT_AFTER)) / PASS)).toBeGreaterThan(0.9);
+  // Nothing is queued for an object that still waits.
+  const queued = sumBy(history.logs, ({ message, fields }) => (message === 'round queued' ? fields.targets : 0));
+  expect(queued).toBeLessThanOrEqual(stoodIn + RECORDS);
+  expect(history.mostWakeUps).toBe(1);
+  expect(all.filter(({ state }) => state.poll)).toEqual([]);
+  const withdrawals = history.patches.filter(({ token }) => !token);
+  expect(withdrawals[0].startedAt - start).toBeGreaterThan(15 * MINUTE + 6 * HOUR);
 });
 
 test('a long poll that is removed every three minutes is given again at the longest gap, and counted as a loop', async () => {

@@ -15,6 +15,7 @@ type Oracle = (stage: Stage) => Iterable<string>;
 /** Guarantee 4: a nudge may be picked up this long after its budgets were charged. */
 const PERMIT = 5 * SECOND;
 const SILENT_AFTER = 17 * MINUTE;
+const WITHDRAW_AFTER = 6 * HOUR;
 /** For the next tick, and for the budgets. */
 const SWEEP_ALLOWANCE = 5 * MINUTE;
 /** Two syncs, and their calls. */
@@ -234,13 +235,13 @@ const gapsAreMadeUpFor: Oracle = function* (stage) {
 };
 
 /** Whether an object had no right to a long poll at some time, while nothing kept the stack from finding that out. */
-function isPlainlyUnfit(object: Managed, time: number): boolean {
+function isPlainlyUnfit(object: Managed, time: number, longestGap = SILENT_AFTER): boolean {
   const { feedGaps, faultySpans } = object.world.history;
   const state = stateAt(object, time);
   if (!state || state.deleted || faultySpans.some(({ from, until }) => from <= time && time <= until + LEASE))
     return false;
   const inGap = feedGaps.some(
-    ({ region, from, until }) => region === regionOf(object.type) && from + SILENT_AFTER < time && time < until,
+    ({ region, from, until }) => region === regionOf(object.type) && from + longestGap < time && time < until,
   );
   const managed = object.cluster.managed.findLast(({ at }) => at <= time)?.on;
   return inGap || !managed || !state.ready?.status || state.readsSecret === true;
@@ -252,7 +253,8 @@ function isExposed(object: Managed, time: number): boolean {
   const pausedByOperator = object.world.history.operatorPauses.some(
     ({ cluster, from, until }) => cluster === object.cluster.name && from <= time && time <= until,
   );
-  return poll?.by === 'kubenudge' && !paused && !creating && !pausedByOperator && isPlainlyUnfit(object, time);
+  const mayBeTakenBack = poll?.by === 'kubenudge' && !paused && !creating && !pausedByOperator;
+  return mayBeTakenBack && isPlainlyUnfit(object, time, WITHDRAW_AFTER);
 }
 
 /** Whether something held all through the two syncs before a time. It is sampled each second. */

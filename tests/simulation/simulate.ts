@@ -26,7 +26,15 @@ import {
   slowWebhook,
   troubledBacklog,
 } from './scenarios/order.ts';
-import { changedMind, largeKind, lostCover, lostFeed, slowPolls, troubledWithdrawal } from './scenarios/polls.ts';
+import {
+  abandonedFeed,
+  changedMind,
+  largeKind,
+  lostCover,
+  lostFeed,
+  slowPolls,
+  troubledWithdrawal,
+} from './scenarios/polls.ts';
 import { Stage } from './scenarios/stage.ts';
 import { addTo } from './world/history.ts';
 import { NeverEndsError, World } from './world/world.ts';
@@ -66,6 +74,7 @@ const MIX = {
   'hub-gap': [hubGap, 1],
   flapping: [flapping, 1],
   'lost-feed': [lostFeed, 1],
+  'abandoned-feed': [abandonedFeed, 1],
   'lost-cover': [lostCover, 4],
   'slow-polls': [slowPolls, 2],
   'troubled-withdrawal': [troubledWithdrawal, 4],

@@ -14,6 +14,7 @@ import { createNativeReader } from './native.ts';
 import { resourceOf, serviceOfGroup, statedScope } from './objects.ts';
 import { isPrincipal } from './principals.ts';
 import { PROVIDER_CONFIGS } from './provider-configs.ts';
+import { servicesWithNotices } from './rules.ts';
 import { SERVICES, serviceFacts, serviceName } from './services/index.ts';
 import { AWS } from './settings.ts';
 import { SIDE_EFFECTS } from './side-effects/index.ts';
@@ -63,5 +64,6 @@ export const aws: Cloud = {
   serviceNamed: serviceName,
   isPrincipal,
   durationOf,
+  servicesWithNotices,
   hasNameInside: (key) => key.startsWith('aws:route53:'),
 };

@@ -1,6 +1,6 @@
 import { compile, type JSONValue, TreeInterpreter } from '@jmespath-community/jmespath';
-import { attempt } from 'es-toolkit';
-import type { EventRule } from '../../config/matching.ts';
+import { attempt, uniq } from 'es-toolkit';
+import { type EventRule, isCallName } from '../../config/matching.ts';
 import type { Config } from '../../config/schema.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Scope, ScopedKey } from '../../model/key.ts';
@@ -35,6 +35,16 @@ const REPORTERS = ['aws.health', 'aws.tag'];
 function serviceOfRule({ source, service }: EventRule): string | undefined {
   if (service !== undefined) return serviceName(service);
   return source.startsWith('aws.') && !REPORTERS.includes(source) ? serviceOfSource(source) : undefined;
+}
+
+/**
+ * The built-in reporters only warn, or repeat what a recorded call has said. A user's rule that names no service may be
+ * the only report of a change to anything.
+ */
+export function servicesWithNotices(config: Config): string[] | 'any' {
+  const isForNotice = ({ source, name }: EventRule): boolean => name.some((one) => !isCallName(source, one));
+  if (config.events.some((rule) => isForNotice(rule) && serviceOfRule(rule) === undefined)) return 'any';
+  return uniq(eventRules(config).flatMap((rule) => (isForNotice(rule) && serviceOfRule(rule)) || []));
 }
 
 /** The keys of the ids that a rule picks from an event, or nothing if its expression fails. */

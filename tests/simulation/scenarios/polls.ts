@@ -10,6 +10,7 @@ import type { Scenario, Stage } from './stage.ts';
 
 const polls = { after: '3m' };
 const SMALL_BUDGETS = deployment({ polls, budgets: { cluster: { nudges: 2, per: '10s' } } });
+const SOON_WITHDRAWN = deployment({ polls: { ...polls, withdrawAfter: '40m' } });
 const SLOW_BUDGET = deployment({ polls, budgets: { owner: { nudges: 1, per: '1m' } } });
 
 /** Covered objects in a managed cluster. Route 53 reports in us-east-1, so they depend on two feeds. */
@@ -69,17 +70,52 @@ function expectLongPolls(stage: Stage, objects: readonly Managed[]): void {
   }
 }
 
-/** A feed is silent for an hour and a half. Each of its objects costs one patch for that, and one after its return. */
+/** A feed is silent for an hour and a half. Its objects keep their long polls, and are nudged every ten minutes. */
 export const lostFeed: Scenario = async (stage) => {
+  const { random, world } = stage;
   const { objects } = await fleet(stage, SMALL_BUDGETS, { queues: 3, records: 2 });
-  gap(stage, stage.random.pick(['forwarding', 'trail']), REGION, 12 * MINUTE, 85 * MINUTE);
-  const [queue] = objects;
-  stage.world.after(11 * MINUTE, () => expectLongPolls(stage, objects));
-  stage.world.after(35 * MINUTE, () => stage.expect(12, !queue.state.poll, `${queue.id} has kept its long poll`));
+  gap(stage, random.pick(['forwarding', 'trail']), REGION, 12 * MINUTE, 85 * MINUTE);
+  world.after(11 * MINUTE, () => expectLongPolls(stage, objects));
   run(stage, 112 * MINUTE);
-  await stage.world.settle();
-  for (const object of objects) stage.expectPatches(12, object, regionOf(object.type) === REGION ? 3 : 1);
-  expectLongPolls(stage, objects);
+  await world.settle();
+  const [{ from, until }] = world.history.feedGaps;
+  for (const object of objects) {
+    if (regionOf(object.type) !== REGION) {
+      stage.expectPatches(12, object, 1);
+      continue;
+    }
+    const [, ...nudges] = object.patches;
+    const times = [from + 8 * MINUTE, ...nudges.map(({ startedAt }) => startedAt)];
+    const isRegular = nudges.every((_, index) => times[index + 1] - times[index] < 12 * MINUTE) && times.at(-1) > until;
+    stage.expect(12, isRegular, `${object.id} was not nudged every ten minutes until its feed returned`);
+    stage.expect(12, nudges.length <= 10, `${object.id} was nudged ${nudges.length} times`);
+    stage.expect(
+      12,
+      nudges.every(({ token }) => token),
+      `${object.id} lost its long poll in a short outage`,
+    );
+  }
+};
+
+/** A feed is out for longer than `polls.withdrawAfter`, at a stretch or with short returns. Then standing in ends. */
+export const abandonedFeed: Scenario = async (stage) => {
+  const { random, world } = stage;
+  const { objects } = await fleet(stage, SOON_WITHDRAWN, { queues: 3, records: 0 });
+  const flaps = random.chance(0.5);
+  if (!flaps) gap(stage, 'forwarding', REGION, 12 * MINUTE, 78 * MINUTE);
+  else for (const start of [12, 55]) gap(stage, 'forwarding', REGION, start * MINUTE, 26 * MINUTE);
+  const start = world.now;
+  run(stage, (flaps ? 80 : 90) * MINUTE);
+  await world.settle();
+  for (const { id, state, patches } of objects) {
+    const withdrawnAt = patches.find(({ token }) => !token)?.startedAt;
+    stage.expect(12, !state.poll, `${id} has kept its long poll`);
+    stage.expect(12, withdrawnAt > start + 46 * MINUTE, `${id} lost its long poll too soon`);
+    const later = patches.filter(
+      ({ startedAt, token }) => startedAt > withdrawnAt + 3 * MINUTE && /stand-in/.test(token),
+    );
+    stage.expect(12, later.length === 0, `${id} was stood in for after its withdrawal`);
+  }
 };
 
 /** Objects change, a feed falls silent and functions crash. In the end the operator may take all long polls back. */

@@ -110,7 +110,7 @@ export class History {
   rowWritten(waiting, now: number): void {
     const wakeUps = waiting
       .filter((each) => each.class !== 'urgent')
-      .filter(({ purpose, due }) => (purpose === 'change' || purpose === 'catch-up') && due <= now);
+      .filter(({ purpose, due }) => ['change', 'catch-up', 'stand-in'].includes(purpose) && due <= now);
     this.mostWakeUps = Math.max(this.mostWakeUps, wakeUps.length);
     const { name } = waiting.find(({ purpose }) => purpose === 'withdrawal')?.target ?? {};
     if (name) this.withdrawals.set(name, [...(this.withdrawals.get(name) ?? []), now]);

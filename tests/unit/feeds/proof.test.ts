@@ -64,7 +64,7 @@ function startHub() {
         const [{ state } = {}] = await feeds();
         if (state && state !== states.at(-1)) states.push(state);
       }
-      const situation = { times: { notBefore: 0 }, silentAfter: access.config.timing.silentAfter, now: world.now };
+      const situation = { times: { notBefore: 0 }, sweeps: [], config: access.config, now: world.now };
       const plan = planSweep({ ...situation, feeds: await feeds(), requests: await readOpenRequests(table) });
       await markTaken(table, plan.taken, world.now, world.now);
       if (plan.start) sweeps++;

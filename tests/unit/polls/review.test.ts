@@ -131,14 +131,20 @@ test('a kind that has not been listed for two hours loses its long polls', async
   expect((await review()).changes).toEqual(['poll-withdrawal unseen']);
 });
 
-test("an object that a sweep may have spared for its short poll gets a catch-up when it turns out to have a user's", async () => {
-  const { table, report, review } = await start([long('orders', { ownCover: 'secret-reference' })]);
-  const [{ target }] = (await review()).queued;
-  const catchUps = async () => (await readWaiting(table, [target])).filter(({ purpose }) => purpose === 'catch-up');
-  await report([covered('orders')]);
-  expect(await catchUps()).toEqual([]);
-  await report([covered('orders', { poll: '12h' })]);
-  expect(await catchUps()).toHaveLength(1);
+test('a silent feed costs no long poll for six hours, and gets no new one', async () => {
+  const { world, table, review } = await start([
+    long('kept'),
+    long('secret', { ownCover: 'secret-reference' }),
+    covered('new'),
+  ]);
+  async function changesAfter(time) {
+    world.now += time;
+    await putClusterSync(table, { cluster: 'test', startedAt: world.now, syncedAt: world.now, failingKinds: 0 });
+    return (await review()).changes;
+  }
+  expect(await changesAfter(20 * MINUTE)).toEqual(['poll-withdrawal secret']);
+  expect(await changesAfter(5.5 * HOUR)).toEqual([]);
+  expect(await changesAfter(11 * MINUTE)).toEqual(['poll-withdrawal kept']);
 });
 
 test('a grant that waits is called off when its object loses cover', async () => {

@@ -1,0 +1,56 @@
+/** How far the changes of a feed are accounted for. No I/O. */
+import { type FeedPart, feedId } from '../model/feed.ts';
+import {
+  type SweepFilter,
+  type SweepRequest,
+  type SweepState,
+  type SweepTimes,
+  WITH_NOTICES,
+} from '../table/sweeps.ts';
+import { endOf } from './arrivals.ts';
+import type { FeedStatus } from './state.ts';
+
+const partsOf = (feed: FeedStatus, { feeds }: SweepFilter): FeedPart[] =>
+  feeds?.filter((part) => feedId(part) === feedId(feed)) ?? [feed];
+
+/** When the last round of standing in began, if it took in the whole feed, or at least its services with notices. */
+export function stoodInAt(feed: FeedStatus, { stoodIn }: SweepTimes, part?: typeof WITH_NOTICES): number | undefined {
+  const parts = stoodIn ? partsOf(feed, stoodIn.filter) : [];
+  return parts.some(({ service }) => service === undefined || service === part) ? stoodIn?.at : undefined;
+}
+
+/** A feed that turns live for the first time has had no gap, so no sweep covers the time since the last round. */
+export function needsLastRound(feed: FeedStatus, times: SweepTimes): boolean {
+  const at = stoodInAt(feed, times);
+  return at !== undefined && at < (feed.liveSince ?? 0) && feed.gaps.every((gap) => endOf(gap) < at);
+}
+
+/** Since when a request says that the feed has lost events. Late signals may have closed the gap that it was made for. */
+export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepRequest): number[] {
+  if (of && feedId(of) !== feedId(feed)) return [];
+  if (of?.service !== undefined) return [from ?? notBefore];
+  const gaps = from === undefined ? feed.gaps.slice(-1) : feed.gaps.filter((gap) => endOf(gap) > from);
+  return gaps.map((gap) => gap.from);
+}
+
+/**
+ * The time up to which every change in a feed is known to have been routed, recovered, or queued by a sweep that has
+ * finished. That holds for the objects with a long poll. It is 0 if nothing is known. Read the feed before the state.
+ */
+export function accountedUntil(feed: FeedStatus, { requests, sweeps, times }: SweepState): number {
+  const unfinished = sweeps.filter((each) => each.automatic && !each.round && partsOf(feed, each.filter).length > 0);
+  const untilFirstOf = (open: readonly SweepRequest[]): number =>
+    Math.min(
+      needsLastRound(feed, times) ? 0 : (feed.provenAt ?? 0),
+      ...open.flatMap((request) => lostSince(feed, request)),
+      ...unfinished.map(({ from, createdAt }) => from ?? createdAt),
+    );
+  const withoutHistory = Math.max(untilFirstOf(requests), stoodInAt(feed, times) ?? 0);
+
+  // History has the calls of an unbroken span. The services with notices still need their sweeps and rounds.
+  const { since = Number.POSITIVE_INFINITY, routedUntil: calls = 0 } = feed.history ?? {};
+  const unswept = requests.filter(({ leftToHistory }) => !leftToHistory);
+  const notices = Math.max(untilFirstOf(unswept), stoodInAt(feed, times, WITH_NOTICES) ?? 0);
+  const oversized = requests.filter(({ of }) => of?.service !== undefined).flatMap((each) => lostSince(feed, each));
+  return Math.max(withoutHistory, since <= withoutHistory ? Math.min(calls, notices, ...oversized) : 0);
+}
