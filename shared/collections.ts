@@ -28,3 +28,13 @@ export async function* pagesOf<T>(values: AsyncIterable<T>, size: number): Async
   const last = page.at(-1);
   if (last !== undefined) yield { items: page, last };
 }
+
+/** Adds records up, name by name. Names whose amounts are all zero are left out. */
+export function sumRecords(
+  all: readonly (Readonly<Partial<Record<string, number>>> | undefined)[],
+): Record<string, number> {
+  const sums: Record<string, number> = {};
+  for (const each of all)
+    for (const [name, amount] of Object.entries(each ?? {})) if (amount) sums[name] = (sums[name] ?? 0) + amount;
+  return sums;
+}

@@ -115,7 +115,8 @@ async function historyOf(
   const answer = records.find((each) => each.purpose === 'confirm' && own(each) && isFinal(each.outcome));
   const asksForAnswer = nudge.outcome === 'sent' && profileFor(config, reached.target).gate !== undefined;
   const open = asksForAnswer && !answer && clock.now() < nudge.at + config.timing.confirmWithin;
-  return { reached, nudge, answer, open };
+  const patches = records.filter((each) => own(each) && each.outcome === 'sent').length;
+  return { reached, nudge, answer, patches, open };
 }
 
 /** A correction counts as unannounced only once every kind of evidence has had its time to arrive. */

@@ -1,15 +1,19 @@
 /** Turns one entry of the journal into figures. No I/O. */
+import { partition, uniq } from 'es-toolkit';
 import { nameOfCaller } from '../clouds/index.ts';
 import { groupBy } from '../collections.ts';
 import { LIMITS } from '../limits.ts';
+import { parseFeedId } from '../model/feed.ts';
 import type { Rank } from '../model/hit.ts';
+import type { ReadsLine } from '../model/reads.ts';
 import {
   type Count,
   type Example,
   type Figures,
   histogramOf,
+  placeOf,
   type Row,
-  sumFigures,
+  sumTallies,
   type Tally,
 } from '../model/tally.ts';
 import { kindId, targetId } from '../model/target.ts';
@@ -22,17 +26,29 @@ export interface NudgeHistory {
   /** The record of its patch, or of the patch that shadow mode left out. */
   readonly nudge?: DeliveryRecord;
   readonly answer?: DeliveryRecord;
+  /** How many patches it has led to, with its follow-up and its checks. */
+  readonly patches?: number;
   readonly open: boolean;
 }
+
+/** Figures, and where their targets are. */
+type Placed = Figures & Pick<Row, 'places'>;
+
+const placesOf = (histories: readonly NudgeHistory[]): string[] =>
+  uniq(histories.map(({ reached }) => placeOf(reached.target))).sort();
+
+const rowsOf = (by: Row['by'], name: string, all: readonly Placed[]): Row[] =>
+  all.map((figures) => ({ by, name, ...figures }));
 
 const isOwn = ({ reached }: NudgeHistory): boolean => reached.outcome === 'own-write';
 
 /** An own write is a correction unless it only repeats, for one of its targets, what a loop has written many times. */
 export const isRepeat = ({ reached }: ChangeEntry): boolean => reached.some(({ repeats }) => repeats);
 
-function figuresOfNudge({ changedAt }: ChangeEntry, history: NudgeHistory): Figures {
+function figuresOfNudge({ changedAt }: ChangeEntry, history: NudgeHistory): Placed {
   const { reached, nudge, answer } = history;
   return {
+    places: placesOf([history]),
     counts: {
       nudges: Number(nudge?.outcome === 'sent'),
       shadowNudges: Number(nudge?.outcome === 'shadow'),
@@ -48,23 +64,25 @@ function figuresOfNudge({ changedAt }: ChangeEntry, history: NudgeHistory): Figu
 const categoryOf = (verdict: Verdict | undefined) => (!verdict ? 'unjudged' : verdict.by ? 'announced' : 'unannounced');
 
 /** A change or a correction counts once, however many targets it reached: by the one that has one of these `ranks`. */
-function figuresOf(
+function figuresOfChange(
   entry: ChangeEntry,
   histories: readonly NudgeHistory[],
   verdict: Verdict | undefined,
   ranks: readonly Rank[],
-): Figures {
-  const all = histories.map((history) => figuresOfNudge(entry, history));
+): Placed[] {
+  const all: Placed[] = [];
   const counted = histories.filter(({ reached }) => (reached.rank ? ranks.includes(reached.rank) : !entry.continued));
+  const [own, outside] = partition(histories, isOwn);
   if (!counted.every(isOwn)) {
-    all.push({ counts: { changes: 1 }, durations: { arrivalDelay: histogramOf(entry.arrivedAt - entry.changedAt) } });
+    const durations = { arrivalDelay: histogramOf(entry.arrivedAt - entry.changedAt) };
+    all.push({ places: placesOf(outside), counts: { changes: 1 }, durations });
   }
   if (counted.some(isOwn)) {
     const durations = verdict?.lead === undefined ? {} : { lead: histogramOf(verdict.lead) };
     const counts = isRepeat(entry) ? { repeatedWrites: 1 } : { corrections: 1, [categoryOf(verdict)]: 1 };
-    all.push({ counts, durations });
+    all.push({ places: placesOf(own), counts, durations });
   }
-  return sumFigures(all);
+  return all;
 }
 
 function examplesOf(
@@ -80,33 +98,37 @@ function examplesOf(
   ];
 }
 
-function rowsOfCaller(entry: ChangeEntry, { counts: { changes } }: Figures): Row[] {
-  if (!changes) return [];
-  const figures = { counts: { changes }, durations: {} };
-  return [
-    { by: 'caller', name: nameOfCaller(entry), ...figures },
-    { by: 'via', name: entry.via ?? 'unknown', ...figures },
-  ];
-}
-
 export function tallyChange(
   entry: ChangeEntry,
   histories: readonly NudgeHistory[],
   verdict: Verdict | undefined,
 ): Tally {
-  const whole = figuresOf(entry, histories, verdict, ['first']);
+  const nudgesOf = (some: readonly NudgeHistory[]): Placed[] => some.map((history) => figuresOfNudge(entry, history));
+  const change = figuresOfChange(entry, histories, verdict, ['first']);
+  const whole = [...change, ...nudgesOf(histories)];
+  const outside = change.filter(({ counts }) => counts.changes).map((each) => ({ ...each, durations: {} }));
   const kinds = [...groupBy(histories, ({ reached }) => kindId(reached.target))];
-  return {
-    rows: [
-      { by: 'total', name: '', ...whole },
-      { by: 'feed', name: entry.feed, ...whole },
-      ...rowsOfCaller(entry, whole),
-      ...kinds.map(
-        ([name, some]): Row => ({ by: 'kind', name, ...figuresOf(entry, some, verdict, ['first', 'first-of-kind']) }),
-      ),
-    ],
-    examples: histories.filter(isOwn).flatMap((history) => examplesOf(entry, history, verdict)),
-  };
+  const rows = [
+    ...rowsOf('total', '', whole),
+    ...rowsOf('feed', entry.feed, whole),
+    ...rowsOf('hour', hourOf(entry), outside),
+    ...rowsOf('caller', nameOfCaller(entry), outside),
+    ...rowsOf('via', entry.via ?? 'unknown', outside),
+    ...kinds.flatMap(([name, some]) =>
+      rowsOf('kind', name, [...figuresOfChange(entry, some, verdict, ['first', 'first-of-kind']), ...nudgesOf(some)]),
+    ),
+  ];
+  const examples = histories.filter(isOwn).flatMap((history) => examplesOf(entry, history, verdict));
+  return sumTallies([{ rows, examples, reads: histories.flatMap((history) => readsOf(entry, history)) }]);
+}
+
+/** By its arrival, since an event may bear any time at all. */
+const hourOf = ({ arrivedAt }: ChangeEntry): string => new Date(arrivedAt).toISOString().slice(0, 13);
+
+function readsOf({ feed }: ChangeEntry, { reached: { target }, patches }: NudgeHistory): ReadsLine[] {
+  const { cluster, namespace } = target;
+  const { account } = parseFeedId(feed);
+  return patches ? [{ cluster, kind: kindId(target), account, namespace, counts: { nudges: patches } }] : [];
 }
 
 /** What stands in the place of a call's name. */
@@ -115,7 +137,8 @@ export const describeStatusChange = ({ status }: StatusEntry): string =>
 
 export function tallyStatus(entry: StatusEntry, verdict: Verdict | undefined): Tally {
   const category = categoryOf(verdict);
-  const figures = { counts: { statusChanges: 1, [`${category}Changes` satisfies Count]: 1 }, durations: {} };
+  const counts = { statusChanges: 1, [`${category}Changes` satisfies Count]: 1 };
+  const figures = { places: [placeOf(entry.target)], counts, durations: {} };
   const about = { target: targetId(entry.target), kind: kindId(entry.target), at: entry.arrivedAt };
   return {
     rows: [
@@ -129,7 +152,7 @@ export function tallyStatus(entry: StatusEntry, verdict: Verdict | undefined): T
 /** An unnamed write has no target, and so no kind. Its service is the nearest that is known. */
 export const tallyUnnamed = ({ unnamed }: UnnamedEntry): Tally => ({
   rows: unnamed.flatMap(({ feed, service, count }): Row[] => {
-    const figures = { counts: { unnamed: count }, durations: {} };
+    const figures = { places: [], counts: { unnamed: count }, durations: {} };
     return [
       { by: 'total', name: '', ...figures },
       { by: 'feed', name: feed, ...figures },

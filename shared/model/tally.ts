@@ -1,8 +1,9 @@
 /** The sums that `kubenudge report` is made of. Any two tallies add up to a third, in any order. */
 import * as z from 'zod/mini';
-import { groupBy } from '../collections.ts';
+import { groupBy, sumRecords } from '../collections.ts';
 import { LIMITS } from '../limits.ts';
 import { CORRECTION_CAUSES } from './activity.ts';
+import { readsLine, sumLines } from './reads.ts';
 
 const COUNTS = [
   /** Routed changes by anyone but a controller. */
@@ -39,9 +40,11 @@ const histogram = z.record(z.string(), z.number());
 const GROWTH = 1.04;
 
 const row = z.object({
-  /** A row of a `caller`, by its short name, or of a `via` counts only `changes`. */
-  by: z.enum(['total', 'kind', 'feed', 'service', 'caller', 'via']),
+  /** A row of a `caller`, by its short name, or of a `via` counts only `changes`. An `hour` is as `2026-03-01T09`. */
+  by: z.enum(['total', 'kind', 'feed', 'service', 'caller', 'via', 'hour']),
   name: z.string(),
+  /** The `placeOf` each target that its figures concern. A stored row may lack this, and then cannot be narrowed. */
+  places: z.optional(z.array(z.string())),
   counts: z.partialRecord(z.enum(COUNTS), z.number()),
   durations: z.partialRecord(z.enum(DURATIONS), histogram),
 });
@@ -55,7 +58,12 @@ const example = z.object({
   by: z.optional(z.enum(CORRECTION_CAUSES)),
 });
 
-export const tally = z.object({ rows: z.array(row), examples: z.array(example) });
+export const tally = z.object({
+  rows: z.array(row),
+  examples: z.array(example),
+  /** The reads that nudges for events caused. */
+  reads: z.optional(z.array(readsLine)),
+});
 
 export type Histogram = z.infer<typeof histogram>;
 export type Row = z.infer<typeof row>;
@@ -69,6 +77,10 @@ export const histogramOf = (milliseconds: number): Histogram => ({
 
 export const sizeOf = (of: Histogram = {}): number => Object.values(of).reduce((sum, count) => sum + count, 0);
 
+/** How many durations were no longer than this. */
+export const countUpTo = (of: Histogram, milliseconds: number): number =>
+  Object.entries(of).reduce((sum, [bucket, count]) => sum + (GROWTH ** Number(bucket) <= milliseconds ? count : 0), 0);
+
 /** A percentile in milliseconds: a `share` of 0.5 gives the median. */
 export function percentile(of: Histogram, share: number): number | undefined {
   let left = sizeOf(of) * share;
@@ -79,18 +91,10 @@ export function percentile(of: Histogram, share: number): number | undefined {
   return undefined;
 }
 
-function addUp(all: readonly (Readonly<Partial<Record<string, number>>> | undefined)[]): Record<string, number> {
-  const sums: Record<string, number> = {};
-  for (const each of all)
-    for (const [name, amount = 0] of Object.entries(each ?? {}))
-      if (amount > 0) sums[name] = (sums[name] ?? 0) + amount;
-  return sums;
-}
-
 export function sumFigures(all: readonly Figures[]): Figures {
-  const histograms = DURATIONS.map((name) => [name, addUp(all.map(({ durations }) => durations[name]))] as const);
+  const histograms = DURATIONS.map((name) => [name, sumRecords(all.map(({ durations }) => durations[name]))] as const);
   return {
-    counts: addUp(all.map(({ counts }) => counts)),
+    counts: sumRecords(all.map(({ counts }) => counts)),
     durations: Object.fromEntries(histograms.filter(([, each]) => sizeOf(each) > 0)),
   };
 }
@@ -106,10 +110,43 @@ function latestExamples(all: readonly Example[]): Example[] {
 export function sumTallies(all: readonly Tally[]): Tally {
   const groups = groupBy(
     all.flatMap(({ rows }) => rows),
-    ({ by, name }) => `${by}#${name}`,
+    ({ by, name, places }) => `${by}#${name}#${places}`,
   );
   return {
     rows: [...groups.values()].map((rows) => ({ ...rows[0], ...sumFigures(rows) })),
     examples: latestExamples(all.flatMap(({ examples }) => examples)),
+    reads: sumLines(all.flatMap(({ reads = [] }) => reads)),
+  };
+}
+
+export interface Place {
+  readonly cluster?: string;
+  readonly namespace?: string;
+}
+
+/** `prod/shop`, or `prod/` for an object that has no namespace. */
+export const placeOf = ({ cluster, namespace = '' }: Place): string => `${cluster}/${namespace}`;
+
+export const isEverywhere = ({ cluster, namespace }: Place): boolean => (cluster ?? namespace) === undefined;
+
+export const isIn = (wanted: Place, { cluster, namespace }: Place): boolean =>
+  (wanted.cluster ?? cluster) === cluster && (wanted.namespace ?? namespace) === namespace;
+
+/** The part of a tally that concerns a cluster or a namespace, or with neither all of it. Its rows have no places. */
+export function narrowTally({ rows, examples, reads = [] }: Tally, wanted: Place): Tally {
+  function hasPlace(place: string): boolean {
+    const [cluster, namespace] = place.split('/');
+    return isIn(wanted, { cluster, namespace });
+  }
+  function hasTarget({ target }: Example): boolean {
+    const [cluster, , namespace, name] = target.split('/');
+    return isIn(wanted, { cluster, namespace: name && namespace });
+  }
+  return {
+    rows: rows
+      .filter(({ places }) => isEverywhere(wanted) || places?.some(hasPlace))
+      .map(({ places, ...rest }) => rest),
+    examples: examples.filter(hasTarget),
+    reads: reads.filter((line) => isIn(wanted, line)),
   };
 }

@@ -53,6 +53,10 @@ export const PARTITIONS = {
   strays: 'strays',
   /** The sums of the journal. */
   tallies: 'tallies',
+  /** How often a cluster's objects have polled and been woken. */
+  meter: (cluster: string): string => `meter#${cluster}`,
+  /** Each cluster's savings, day by day. */
+  daily: 'daily',
   /** A cluster's targets that have had an unannounced correction. */
   unannounced: (cluster: string): string => `unannounced#${cluster}`,
 } as const;

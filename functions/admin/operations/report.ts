@@ -4,7 +4,7 @@ import { assess, takeSlice } from '../../../shared/evidence/assess.ts';
 import { tolerantReader } from '../../../shared/evidence/unreadable.ts';
 import { readFeedOverview } from '../../../shared/feeds/routes.ts';
 import { feedId } from '../../../shared/model/feed.ts';
-import { sumTallies, type Tally } from '../../../shared/model/tally.ts';
+import { narrowTally, sumTallies, type Tally } from '../../../shared/model/tally.ts';
 import { type JournalEntry, readJournal, startOf, timeOf } from '../../../shared/table/journal.ts';
 import { HISTORY } from '../../../shared/table/schedules.ts';
 import { readStretches, readTallied } from '../../../shared/table/tallies.ts';
@@ -21,7 +21,7 @@ export const tallyReport: Operation<'report.tally'> = async (admin, { since, cur
   const from = given ?? { tallied: (await readTallied(admin.table)) ?? start, after: start };
   let tallies: Tally[] = [];
   for await (const { tally, after } of talliesOf(admin, since, from)) {
-    tallies.push(tally);
+    tallies.push(narrowTally(tally, {}));
     if (tallies.length >= SUM_EVERY) tallies = [sumTallies(tallies)];
     if (admin.softDeadline.aborted) return { tally: sumTallies(tallies), cursor: { ...from, after } };
   }
