@@ -1,4 +1,5 @@
 import { CANARY } from '../../shared/clouds/aws/canary.ts';
+import { historyRoleName } from '../../shared/clouds/aws/history.ts';
 import {
   ACCOUNT,
   allow,
@@ -6,14 +7,16 @@ import {
   arn,
   arnOf,
   denyPlainHttp,
+  PARTITION,
   policy,
   queuePolicy,
+  REGION,
   type Resources,
   ref,
   sub,
   variable,
 } from '../cloudformation.ts';
-import { busName, namePrefix } from '../names.ts';
+import { busName, namePrefix, roleName } from '../names.ts';
 import type { Deployment } from '../stack/deployment.ts';
 import { LONGEST_RETENTION } from '../stack/queues.ts';
 import { canaryQueueTags, canaryResources } from '../subscriptions/canary.ts';
@@ -36,6 +39,9 @@ const not = (condition: unknown) => ({ 'Fn::Not': [condition] });
 const onlyIf = (Condition: string, resources: Resources): Resources =>
   Object.fromEntries(Object.entries(resources).map(([id, resource]) => [id, { Condition, ...resource }]));
 
+const boundary = arn('iam', `policy/${variable('PermissionsBoundaryName')}`, { region: '' });
+const PermissionsBoundary = { 'Fn::If': ['HasBoundary', boundary, ref('AWS::NoValue')] };
+
 function forwarding({ stage, config }: Member): Resources {
   const rules = sourceRules(stage, config);
   const ruleArns = rules.map((rule) => ruleArn(rule));
@@ -43,8 +49,6 @@ function forwarding({ stage, config }: Member): Resources {
     region: variable('HubRegion'),
     account: variable('HubAccount'),
   });
-  const boundary = arn('iam', `policy/${variable('PermissionsBoundaryName')}`, { region: '' });
-  const PermissionsBoundary = { 'Fn::If': ['HasBoundary', boundary, ref('AWS::NoValue')] };
   const resources: Resources = {
     Role: {
       Type: 'AWS::IAM::Role',
@@ -79,6 +83,36 @@ function forwarding({ stage, config }: Member): Resources {
     };
   }
   return resources;
+}
+
+/**
+ * The role through which the hub reads this region's event history. It names the function's role in a condition, since
+ * a principal would have to exist already, and would no longer match once the hub had been deployed anew.
+ */
+function history({ stage }: Member): Resources {
+  const hub = `arn:${PARTITION}:iam::${variable('HubAccount')}`;
+  const reader = sub(`${hub}:role/${roleName(stage, variable('HubRegion'), 'discover')}`);
+  const lookUp = allow('LookUp', ['cloudtrail:LookupEvents'], ['*'], {
+    StringEquals: { 'aws:RequestedRegion': ref('AWS::Region') },
+  });
+  return {
+    HistoryRole: {
+      Type: 'AWS::IAM::Role',
+      Properties: {
+        RoleName: sub(historyRoleName(namePrefix(stage), REGION)),
+        AssumeRolePolicyDocument: policy([
+          {
+            Effect: 'Allow',
+            Principal: { AWS: [sub(`${hub}:root`)] },
+            Action: ['sts:AssumeRole'],
+            Condition: { ArnEquals: { 'aws:PrincipalArn': reader } },
+          },
+        ]),
+        PermissionsBoundary,
+        Policies: [{ PolicyName: 'history', PolicyDocument: policy([lookUp]) }],
+      },
+    },
+  };
 }
 
 /** One trail of write calls for all of an account's regions. Nothing reads its logs, so they soon expire. */
@@ -139,14 +173,26 @@ export function memberCloudFormation(member: Member) {
       HubAccount: { Type: 'String', AllowedPattern: '^\\d{12}$', Default: member.account },
       HubRegion: { Type: 'String', AllowedPattern: '^[a-z0-9-]+$', Default: member.region },
       PermissionsBoundaryName: { Type: 'String', Description: "A policy in the member's own account", Default: '' },
+      ReadHistory: {
+        Type: 'String',
+        Description: "Whether the hub may read this region's CloudTrail event history, to recover lost events",
+        AllowedValues: ['true', 'false'],
+        Default: String(member.config.timing.historyEvery > 0),
+      },
     },
     Conditions: {
       IsMember: not({
         'Fn::And': [equals('HubAccount', ref('AWS::AccountId')), equals('HubRegion', ref('AWS::Region'))],
       }),
+      // In its own account the hub needs no role.
+      HasHistoryRole: { 'Fn::And': [equals('ReadHistory', 'true'), not(equals('HubAccount', ref('AWS::AccountId')))] },
       HasBoundary: not(equals('PermissionsBoundaryName', '')),
       ...(member.trail && { HoldsTrail: equals('AWS::Region', globalRegions[0]) }),
     },
-    Resources: { ...onlyIf('IsMember', forwarding(member)), ...(member.trail && onlyIf('HoldsTrail', trail(member))) },
+    Resources: {
+      ...onlyIf('IsMember', forwarding(member)),
+      ...onlyIf('HasHistoryRole', history(member)),
+      ...(member.trail && onlyIf('HoldsTrail', trail(member))),
+    },
   };
 }

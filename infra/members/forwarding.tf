@@ -121,6 +121,37 @@ resource "aws_cloudwatch_event_target" "hub" {
   }
 }
 
+# The hub reads each region's event history through a role of its own. In its own account it needs none.
+resource "aws_iam_role" "history" {
+  for_each             = toset([for region in local.regions : region if var.read_history && local.account != var.hub_account])
+  name                 = format(local.history_role, each.key)
+  permissions_boundary = var.permissions_boundary_arn
+  assume_role_policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = { AWS = "arn:${local.partition}:iam::${var.hub_account}:root" }
+      Action    = "sts:AssumeRole"
+      Condition = { ArnEquals = { "aws:PrincipalArn" = "arn:${local.partition}:iam::${var.hub_account}:role/${local.history_reader}" } }
+    }]
+  })
+}
+
+resource "aws_iam_role_policy" "history" {
+  for_each = aws_iam_role.history
+  name     = "history"
+  role     = each.value.id
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "cloudtrail:LookupEvents"
+      Resource  = "*"
+      Condition = { StringEquals = { "aws:RequestedRegion" = each.key } }
+    }]
+  })
+}
+
 # A canary is a harmless write that reaches the hub through CloudTrail and one rule, and so shows that both are on.
 resource "aws_iam_role" "canary" {
   name                 = "${local.name}-canary"

@@ -1,4 +1,5 @@
-import { busName, namePrefix } from '../names.ts';
+import { historyRoleName } from '../../shared/clouds/aws/history.ts';
+import { busName, namePrefix, roleName } from '../names.ts';
 import { LONGEST_RETENTION } from '../stack/queues.ts';
 import { CANARY_DESCRIPTION, type Canary, canariesOf } from '../subscriptions/canary.ts';
 import { partitionOf } from '../subscriptions/regions.ts';
@@ -34,10 +35,18 @@ export function memberTerraform(member: Member, read: (file: string) => string):
   type        = string${account ? `\n  default     = ${quoted(account)}` : ''}
 }
 
+variable "read_history" {
+  description = "Whether the hub may read this account's CloudTrail event history, to recover lost events."
+  type        = bool
+  default     = ${config.timing.historyEvery > 0}
+}
+
 locals {
   name           = ${quoted(namePrefix(stage))}
   hub_region     = ${quoted(region)}
   hub_bus        = ${quoted(busName(stage))}
+  history_reader = ${quoted(roleName(stage, region, 'discover'))}
+  history_role   = ${quoted(historyRoleName(namePrefix(stage), '%s'))}
   global_regions = [${partitionOf(region).globalRegions.map(quoted).join(', ')}]
   keep_seconds   = ${LONGEST_RETENTION}${trail ? `\n  trail_log_days = ${TRAIL_LOG_DAYS}` : ''}
 

@@ -169,7 +169,7 @@ describe('the rules of a stack deployed to moto', () => {
     await new CloudFormation({ ...moto.aws, region: 'us-east-1' }).createStack({
       StackName: 'member',
       TemplateBody: stdout,
-      Capabilities: ['CAPABILITY_IAM'],
+      Capabilities: ['CAPABILITY_NAMED_IAM'],
     });
     await removeSchedules('us-east-1');
     await putEvent(stopped, 'default', 'us-east-1');

@@ -158,6 +158,17 @@ describe.concurrent('kubenudge subscriptions', () => {
     await expect(stdout.split('\nterraform {')[0]).toMatchFileSnapshot(`golden/${file}`);
   });
 
+  it("gives a member one role for history, which only the hub's discover may assume and which may only look up", async () => {
+    const { Resources, Conditions } = JSON.parse((await template('--json')).stdout);
+    const { Condition, Properties } = Resources.HistoryRole;
+    const [trust, ...otherTrust] = Properties.AssumeRolePolicyDocument.Statement;
+    expect(otherTrust).toEqual([]);
+    expect(trust.Condition.ArnEquals['aws:PrincipalArn']['Fn::Sub']).toMatch(/role\/kubenudge-prod-[^*]+-discover$/);
+    const statements = Properties.Policies.flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
+    expect(statements.flatMap(({ Action }) => Action)).toEqual(['cloudtrail:LookupEvents']);
+    expect(Conditions[Condition]['Fn::And']).toContainEqual({ 'Fn::Equals': [{ Ref: 'ReadHistory' }, 'true'] });
+  });
+
   it('lists the rules without a region', async () => {
     const { stdout } = await subscriptions('list', '--json', '--stage', 'Test');
     expect(JSON.parse(stdout).at(-1)).toMatchObject({ name: 'kubenudge-test-heartbeat', schedule: 'rate(5 minutes)' });

@@ -4,10 +4,18 @@ variable "hub_account" {
   default     = "123456789012"
 }
 
+variable "read_history" {
+  description = "Whether the hub may read this account's CloudTrail event history, to recover lost events."
+  type        = bool
+  default     = true
+}
+
 locals {
   name           = "kubenudge-prod"
   hub_region     = "eu-west-1"
   hub_bus        = "kubenudge-prod"
+  history_reader = "kubenudge-prod-eu-west-1-discover"
+  history_role   = "kubenudge-prod-history-%s"
   global_regions = ["us-east-1"]
   keep_seconds   = 1209600
   trail_log_days = 7

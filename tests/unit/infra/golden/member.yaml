@@ -13,6 +13,13 @@ Parameters:
     Type: String
     Description: A policy in the member's own account
     Default: ""
+  ReadHistory:
+    Type: String
+    Description: Whether the hub may read this region's CloudTrail event history, to recover lost events
+    AllowedValues:
+      - "true"
+      - "false"
+    Default: "true"
 Conditions:
   IsMember:
     Fn::Not:
@@ -23,6 +30,15 @@ Conditions:
           - Fn::Equals:
               - Ref: HubRegion
               - Ref: AWS::Region
+  HasHistoryRole:
+    Fn::And:
+      - Fn::Equals:
+          - Ref: ReadHistory
+          - "true"
+      - Fn::Not:
+          - Fn::Equals:
+              - Ref: HubAccount
+              - Ref: AWS::AccountId
   HasBoundary:
     Fn::Not:
       - Fn::Equals:
@@ -864,6 +880,45 @@ Resources:
               Fn::GetAtt:
                 - DeadLetters
                 - Arn
+  HistoryRole:
+    Condition: HasHistoryRole
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName:
+        Fn::Sub: kubenudge-prod-history-${AWS::Region}
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS:
+                - Fn::Sub: arn:${AWS::Partition}:iam::${HubAccount}:root
+            Action:
+              - sts:AssumeRole
+            Condition:
+              ArnEquals:
+                aws:PrincipalArn:
+                  Fn::Sub: arn:${AWS::Partition}:iam::${HubAccount}:role/kubenudge-prod-${HubRegion}-discover
+      PermissionsBoundary:
+        Fn::If:
+          - HasBoundary
+          - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:policy/${PermissionsBoundaryName}
+          - Ref: AWS::NoValue
+      Policies:
+        - PolicyName: history
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: LookUp
+                Effect: Allow
+                Action:
+                  - cloudtrail:LookupEvents
+                Resource:
+                  - "*"
+                Condition:
+                  StringEquals:
+                    aws:RequestedRegion:
+                      Ref: AWS::Region
   TrailBucket:
     Condition: HoldsTrail
     Type: AWS::S3::Bucket
