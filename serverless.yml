@@ -94,6 +94,14 @@ functions:
       timeout: ${self:custom.timeouts.admin}
       vpc: ${self:custom.vpc, null}
 
+    reader:
+      description: Serves the commands of the kubenudge CLI that only read
+      name: ${self:custom.prefix}-reader
+      handler: index.handler
+      package: { artifact: "${self:custom.zipFolder}/reader.zip" }
+      role: !Sub ${ReaderRole.Arn}
+      timeout: ${self:custom.timeouts.reader}
+
   - ${self:custom.optionalFunctions} # Those in infra/optional-functions.yml that the settings call for.
 
 resources:

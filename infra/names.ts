@@ -40,6 +40,9 @@ export const CLUSTER_FUNCTIONS = ['nudge', 'discover', 'admin'] as const satisfi
 export const workerPolicyName = (stage: string, region: string, cluster: string): string =>
   `${namePrefix(stage)}-${region}-worker-${cluster}`;
 
+/** The managed policy to hand to whoever may run the commands that only read. */
+export const readerPolicyName = (stage: string, region: string): string => `${namePrefix(stage)}-${region}-read-only`;
+
 /** The bus to which other accounts and regions forward their events. */
 export const busName = (stage: string): string => namePrefix(stage);
 

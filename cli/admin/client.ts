@@ -4,12 +4,18 @@ import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import * as z from 'zod/mini';
 import { functionName, stageName } from '../../infra/names.ts';
 import { regionName } from '../../infra/subscriptions/regions.ts';
-import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from '../../shared/admin/operations.ts';
+import {
+  type InputOf,
+  OPERATIONS,
+  type OperationName,
+  type OutputOf,
+  type Right,
+} from '../../shared/admin/operations.ts';
 import { type AdminRequest, adminResponse, VERSION, versionConflict } from '../../shared/admin/protocol.ts';
 import { type Clock, MINUTE, SECOND, systemClock } from '../../shared/clock.ts';
 import { InputError, messageOf, OperationError, parseInput, problemsOf } from '../../shared/errors.ts';
 import { parseJson, textAt } from '../../shared/json.ts';
-import { localClient } from '../../shared/runtime/local.ts';
+import { LOCAL, localClient } from '../../shared/runtime/local.ts';
 import type { AwsSettings } from '../../shared/runtime/runtime.ts';
 import { FUNCTION_TIMEOUTS } from '../../shared/runtime/stack.ts';
 import { note } from '../output.ts';
@@ -22,7 +28,7 @@ export interface Destination {
   readonly endpoint?: string;
 }
 
-/** Has the admin function carry out one operation. A refusal rejects with an `InputError` or `OperationError`. */
+/** Has the stack carry out one operation. A refusal rejects with an `InputError` or `OperationError`. */
 export type Call = <Name extends OperationName>(operation: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
 
 const endpointUrl = z.url({ protocol: /^https?$/, error: 'expected the URL that `kubenudge local` printed' });
@@ -32,22 +38,33 @@ const timeouts = (seconds: number): Pick<AwsSettings, 'requestHandler'> => ({
 });
 
 interface Address {
-  readonly name: string;
+  readonly stage: string;
   readonly settings: AwsSettings;
   /** Who the caller is, for the record of a change. */
   identify(): Promise<string | undefined>;
 }
 
-/** Where the admin function is. A deployed stack and the local one differ only in this. */
+/** Where the stack's functions are. A deployed stack and the local one differ only in this. */
 function addressOf({ stage, region, profile, endpoint }: Destination): Address {
   if (endpoint !== undefined) {
     const settings = localClient(parseInput(endpointUrl, endpoint, '--endpoint'));
-    return { name: functionName('local', 'admin'), settings, identify: async () => userInfo().username };
+    return { stage: LOCAL.stage, settings, identify: async () => userInfo().username };
   }
   const settings = { profile, region: region === undefined ? undefined : parseInput(regionName, region, '--region') };
   const identify = async () =>
     (await new STSClient({ ...settings, ...timeouts(10) }).send(new GetCallerIdentityCommand())).Arn;
-  return { name: functionName(parseInput(stageName, stage, '--stage'), 'admin'), settings, identify };
+  return { stage: parseInput(stageName, stage, '--stage'), settings, identify };
+}
+
+const isDenied = (error: unknown): boolean => error instanceof Error && error.name === 'AccessDeniedException';
+
+function explainDenial(cause: unknown, stage: string, needed: Right): Error {
+  const leaveFor = (right: Right): string => `lambda:InvokeFunction on ${functionName(stage, right)}`;
+  const advice =
+    needed === 'admin'
+      ? `this command needs the admin right, which is ${leaveFor('admin')}; the reading right serves only commands that read`
+      : `this command needs the reading right, which is ${leaveFor('reader')}, or the admin right`;
+  return new OperationError(`${advice}\n  ${messageOf(cause)}`, { cause });
 }
 
 function explainFailure(cause: unknown, name: string, { endpoint, profile }: Destination): Error {
@@ -63,7 +80,6 @@ function explainFailure(cause: unknown, name: string, { endpoint, profile }: Des
   const advice = {
     ResourceNotFoundException: 'check --stage, --region and --profile',
     ResourceNotReadyException: 'Lambda is still restoring it; try again in a few minutes',
-    AccessDeniedException: 'operators need lambda:InvokeFunction on it',
     CredentialsProviderError: `sign in to AWS, or ${profile === undefined ? 'give' : 'check'} --profile`,
   };
   const [, fix] = Object.entries(advice).find(([kind]) => cause instanceof Error && cause.name === kind) ?? [];
@@ -119,41 +135,58 @@ async function onceRestored<Result>(name: string, clock: Clock, invoke: () => Pr
   }
 }
 
+interface Invocation {
+  /** The function that answered. */
+  readonly name: string;
+  readonly failed: boolean;
+  readonly answer: unknown;
+}
+
 export function connect(destination: Destination, clock: Clock = systemClock): Call {
-  const { name: FunctionName, settings, identify } = addressOf(destination);
+  const { stage, settings, identify } = addressOf(destination);
   const lambda = new LambdaClient({ ...settings, ...timeouts(FUNCTION_TIMEOUTS.admin + 15) });
   let caller: string | undefined;
 
-  async function invoke(operation: OperationName, input: unknown): Promise<{ failed: boolean; answer: unknown }> {
+  /** `admin` is tried first, since it can also ask the clusters. Once it has refused, whatever reads goes to `reader`. */
+  let held: Right = 'admin';
+
+  async function invoke(operation: OperationName, input: unknown): Promise<Invocation> {
+    const { right: needed, isLogged } = OPERATIONS[operation];
+    const used = needed === 'admin' ? needed : held;
+    const FunctionName = functionName(stage, used);
     try {
-      if (OPERATIONS[operation].changes) caller ??= await identify();
+      if (isLogged) caller ??= await identify();
       const request: AdminRequest = { version: VERSION, operation, caller, input };
       const command = new InvokeCommand({ FunctionName, Payload: JSON.stringify(request) });
       const result = await onceRestored(FunctionName, clock, () => lambda.send(command));
       return {
+        name: FunctionName,
         failed: result.FunctionError !== undefined,
         answer: parseJson(result.Payload?.transformToString() ?? ''),
       };
     } catch (cause) {
-      throw explainFailure(cause, FunctionName, destination);
+      if (!isDenied(cause)) throw explainFailure(cause, FunctionName, destination);
+      if (used === needed) throw explainDenial(cause, stage, needed);
+      held = needed;
+      return invoke(operation, input);
     }
   }
 
   return async (operation, input) => {
     const schemas = OPERATIONS[operation];
-    const { failed, answer } = await invoke(operation, checked(schemas.input, input));
+    const { name, failed, answer } = await invoke(operation, checked(schemas.input, input));
     if (failed) {
       const why = textAt(answer, 'errorMessage') ?? 'see its log';
-      throw new OperationError(`${FunctionName} failed: ${why}\n  it is safe to run the command again`);
+      throw new OperationError(`${name} failed: ${why}\n  it is safe to run the command again`);
     }
     const conflict = versionConflict({ cli: VERSION, stack: textAt(answer, 'version') });
     if (conflict) throw new OperationError(conflict);
     const response = adminResponse.safeParse(answer).data;
-    if (!response) throw new OperationError(`cannot read the answer of ${FunctionName}`);
+    if (!response) throw new OperationError(`cannot read the answer of ${name}`);
     if ('error' in response)
       throw new (response.error.type === 'input' ? InputError : OperationError)(response.error.message);
     const { data, error } = schemas.output.safeParse(response.output);
-    if (error) throw new OperationError(`cannot read the answer of ${FunctionName}: ${problemsOf(error)[0]}`);
+    if (error) throw new OperationError(`cannot read the answer of ${name}: ${problemsOf(error)[0]}`);
     return data;
   };
 }

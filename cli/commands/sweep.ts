@@ -26,7 +26,7 @@ export function register(program: Command): void {
 
 async function sweep(options: Options): Promise<void> {
   const { cluster, account, kind, namespace, dryRun } = options;
-  const result = await connect(options)('sweep', { cluster, account, kind, namespace, dryRun });
+  const result = await connect(options)(dryRun ? 'sweep.measure' : 'sweep', { cluster, account, kind, namespace });
   await show(options, result, () => describe(result));
 }
 

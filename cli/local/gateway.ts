@@ -8,9 +8,10 @@ import type { Feed } from '../../shared/model/feed.ts';
 import { entriesIn } from '../input/events.ts';
 import { decode } from '../input/text.ts';
 import type { LocalBus } from './bus.ts';
-import type { FunctionHost } from './functions.ts';
+import { type FunctionHost, localFunctionName } from './functions.ts';
 
-const INVOKE_PATH = /^\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
+/** There is no IAM here, so a caller below /reader stands for one who has only the reading right. */
+const INVOKE_PATH = /^(\/reader)?\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
 const FEED_PATH = /^\/feeds\/([^/]*)\/([^/]*)\/?$/;
 
 interface Answer {
@@ -46,7 +47,7 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   if (pathname === '/bus' && request.method === 'GET') return { status: 200, body: backend.bus.events };
   if (request.headers['x-amz-target'] === 'AWSEvents.PutEvents')
     return { status: 200, body: backend.bus.put(parseJson(new TextDecoder().decode(await readBody(request)))) };
-  const functionName = INVOKE_PATH.exec(pathname)?.[1];
+  const [, onlyReads, functionName] = INVOKE_PATH.exec(pathname) ?? [];
   const [isFeed, account = '', region = ''] = FEED_PATH.exec(pathname) ?? [];
   if (pathname !== '/events' && !isFeed && functionName === undefined)
     return refuse(404, "send events to POST /events, and a feed's signals with POST /feeds/ACCOUNT/REGION");
@@ -56,6 +57,10 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   if (body === undefined) return refuse(413, `the body is over ${LIMITS.requestBytes} bytes`);
   if (isFeed) return signal(backend, { account, region: region.toLowerCase() });
   if (functionName === undefined) return accept(backend, body);
+  if (onlyReads && functionName !== localFunctionName('reader')) {
+    const refusal = refuse(403, `a caller of /reader may not invoke ${functionName}`);
+    return { ...refusal, headers: { 'x-amzn-errortype': 'AccessDeniedException' } };
+  }
   const payload = parseJson(new TextDecoder().decode(body));
   if (payload === undefined) return refuse(400, 'the body is not JSON in UTF-8');
   return invoke(backend.functions, functionName, payload, request.headers['x-amz-invocation-type'] === 'Event');

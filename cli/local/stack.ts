@@ -2,6 +2,7 @@ import { once } from 'es-toolkit';
 import { createHandler as admin } from '../../functions/admin/handler.ts';
 import { createHandler as discover } from '../../functions/discover/handler.ts';
 import { createHandler as nudge } from '../../functions/nudge/handler.ts';
+import { createHandler as reader } from '../../functions/reader/handler.ts';
 import { createHandler as report } from '../../functions/report/handler.ts';
 import { createHandler as route } from '../../functions/route/handler.ts';
 import { type Clock, systemClock } from '../../shared/clock.ts';
@@ -35,6 +36,7 @@ const functionsOf = ({ workers }: Config): LocalFunction[] => [
   { name: 'nudge', create: nudge, consumes: ['nudges', 'bulk'] },
   { name: 'discover', create: discover },
   { name: 'admin', create: admin },
+  { name: 'reader', create: reader },
   { name: 'report', create: report, consumes: workers.map((cluster) => workerQueues(cluster).reports) },
 ];
 

@@ -1,6 +1,6 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import { takeWhile } from 'es-toolkit';
-import type { InputOf, OperationName, OutputOf } from '../../shared/admin/operations.ts';
+import type { InputOf, OperationName, OutputOf, Right } from '../../shared/admin/operations.ts';
 import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
 import { InputError } from '../../shared/errors.ts';
@@ -15,8 +15,13 @@ import type { Table } from '../../shared/table/table.ts';
 /** How many calls are made at once, to the table or to one cluster. */
 export const AT_ONCE = { concurrency: 16 };
 
+/** Why `reader` leaves out what only a cluster can tell. */
+export const NO_CLUSTERS = 'only the admin right reaches clusters';
+
 /** The clients that all invocations of a warm function share. */
 export interface Services extends Runtime {
+  /** Which of the two functions this is. */
+  readonly right: Right;
   readonly table: Table;
   readonly queues: Queues;
   readonly sqs: SQSClient;

@@ -11,6 +11,7 @@ import { respond } from './respond.ts';
 export function createHandler(runtime: Runtime): Handler<AdminResponse> {
   const services: Services = {
     ...runtime,
+    right: 'admin',
     table: stackTable(runtime),
     queues: stackQueues(runtime),
     sqs: sqsClient(runtime.aws('sqs')),

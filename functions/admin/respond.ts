@@ -18,7 +18,7 @@ import { countDeadLetters, releaseDeadLetters, takeDeadLetters } from './operati
 import { beginReport, tallyReport } from './operations/report.ts';
 import { addRoutes, getRoutes, listRoutes, removeRoutes } from './operations/routes.ts';
 import { resolveEntries, writeRoutes } from './operations/routes-import.ts';
-import { startSweep } from './operations/sweep.ts';
+import { measureSweep, startSweep } from './operations/sweep.ts';
 import { startSync, syncProgress } from './operations/sync.ts';
 import { status } from './status.ts';
 
@@ -43,6 +43,7 @@ const HANDLERS: { readonly [Name in OperationName]: Operation<Name> } = {
   'report.tally': tallyReport,
   'nudge.start': startNudge,
   'nudge.progress': nudgeProgress,
+  'sweep.measure': measureSweep,
   sweep: startSweep,
   status,
   'services.list': listServices,
@@ -63,6 +64,8 @@ export async function respond(services: Services, event: unknown, deadline: Dead
     if (conflict) throw new OperationError(conflict);
     const { operation, caller = 'unknown', input } = parseInput(adminRequest, event, 'the request');
     if (!isOperation(operation)) throw new OperationError(`unknown operation ${operation}`);
+    if (services.right !== 'admin' && OPERATIONS[operation].right !== services.right)
+      throw new OperationError(`${operation} needs the admin right; the reading right serves only what reads`);
     const softDeadline = AbortSignal.timeout(
       Math.round(Math.max(deadline.at - services.clock.now(), 0) * WORKING_SHARE),
     );
@@ -81,9 +84,9 @@ export async function respond(services: Services, event: unknown, deadline: Dead
 }
 
 async function carryOut<Name extends OperationName>(admin: Admin, operation: Name, given: unknown): Promise<unknown> {
-  const { input, output, changes } = OPERATIONS[operation];
+  const { input, output, isLogged } = OPERATIONS[operation];
   const request = parseInput(input, given, 'the request');
-  if (changes) admin.telemetry.log('info', 'admin', { operation, caller: admin.caller });
+  if (isLogged) admin.telemetry.log('info', 'admin', { operation, caller: admin.caller });
   // Parsing drops whatever the schema does not name, so nothing leaves by accident.
   return output.parse(await HANDLERS[operation](admin, request));
 }

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit';
 import { SECOND } from '../../shared/clock.ts';
 import { SWEEP_STUCK_AFTER } from '../../shared/feeds/sweep.ts';
 import { type QueueName, workerQueues } from '../../shared/queues/queues.ts';
@@ -186,9 +187,9 @@ const ALARMS: readonly Alarm[] = [
  */
 const KEEPS_FAILING = { runbook: 'failing-functions', above: 0, periods: 2, outOf: 3 };
 
-/** `admin` is left out, since whoever runs a command sees it fail. */
+/** `admin` and `reader` are left out, since whoever runs a command sees it fail. */
 export const unattendedMetrics = (config: Deployment['config'], name: 'Errors' | 'Throttles'): Metric[] =>
-  functionsOf(config).flatMap((each) => (each === 'admin' ? [] : { function: each, name }));
+  functionsOf(config).flatMap((each) => (each === 'admin' || each === 'reader' ? [] : { function: each, name }));
 
 const failureAlarms = (config: Deployment['config']): Alarm[] => [
   {
@@ -211,8 +212,9 @@ const failureAlarms = (config: Deployment['config']): Alarm[] => [
   },
 ];
 
-/** A stack has no room for an alarm for every worker that it can have, so those after this many share one. */
-const WORKERS_WITH_OWN_ALARM = 50;
+/** A stack has no room for an alarm for every worker that it can have, so those after this many share them. */
+const WORKERS_WITH_OWN_ALARM = 40;
+const METRICS_IN_AN_ALARM = 10;
 
 function workerAlarms({ workers }: Deployment['config']): Alarm[] {
   const stalled = { runbook: 'stalled', above: minutes(5), periods: 2 };
@@ -224,10 +226,13 @@ function workerAlarms({ workers }: Deployment['config']): Alarm[] {
     means: `The worker of ${cluster} is not taking its nudges.`,
     metric: inboxAge(cluster),
   }));
-  const rest = workers.slice(WORKERS_WITH_OWN_ALARM);
-  if (rest.length === 0) return own;
-  const means = `The worker of one of ${rest.join(', ')} is not taking its nudges.`;
-  return [...own, { ...stalled, name: 'workers-stalled', means, metric: rest.map(inboxAge) }];
+  const shared = chunk(workers.slice(WORKERS_WITH_OWN_ALARM), METRICS_IN_AN_ALARM).map((some, index) => ({
+    ...stalled,
+    name: `workers-stalled-${index + 1}`,
+    means: `The worker of one of ${some.join(', ')} is not taking its nudges.`,
+    metric: some.map(inboxAge),
+  }));
+  return [...own, ...shared];
 }
 
 export const alarmsOf = ({ config }: Deployment): Alarm[] => [

@@ -9,7 +9,7 @@ export interface Deployment {
   readonly config: Config;
 }
 
-const CORE_FUNCTIONS = ['route', 'nudge', 'discover', 'admin'] as const;
+const CORE_FUNCTIONS = ['route', 'nudge', 'discover', 'admin', 'reader'] as const;
 
 /** Every function that a stack can have. */
 export const FUNCTIONS: readonly FunctionName[] = [...CORE_FUNCTIONS, 'report', 'azure'];

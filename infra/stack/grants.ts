@@ -81,6 +81,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
       partitions: ['control', 'routes', 'manual', 'inventory', 'sync', ...BACKLOG, 'parked', 'answers', 'sweeps'],
     },
   },
+  reader: { sends: [], table: { reads: SYNCING.reads, writes: [], partitions: [] } },
   report: {
     consumes: [REPORTS],
     sends: ['bulk', 'nudges-dead', INBOXES],

@@ -1,14 +1,14 @@
 import { pascalCase, policy, REGION, type Resources, sub, type TemplatePart } from '../cloudformation.ts';
-import { roleName, workerPolicyName } from '../names.ts';
+import { readerPolicyName, roleName, workerPolicyName } from '../names.ts';
 import { type Deployment, functionsOf } from './deployment.ts';
 import { clusterId } from './queues.ts';
-import { functionStatements, workerStatements } from './statements.ts';
+import { functionStatements, readingRight, workerStatements } from './statements.ts';
 
 const TRUST_LAMBDA = policy([
   { Effect: 'Allow', Principal: { Service: 'lambda.amazonaws.com' }, Action: ['sts:AssumeRole'] },
 ]);
 
-/** A role for each function, and for each worker a policy: its role belongs to whoever runs its cluster. */
+/** A role for each function. Workers and those who only read get a policy, since their roles belong to others. */
 export function roles(deployment: Deployment): TemplatePart {
   const { stage, config } = deployment;
   const Resources: Resources = {};
@@ -23,6 +23,13 @@ export function roles(deployment: Deployment): TemplatePart {
       },
     };
   }
+  Resources.ReadOnlyPolicy = {
+    Type: 'AWS::IAM::ManagedPolicy',
+    Properties: {
+      ManagedPolicyName: sub(readerPolicyName(stage, REGION)),
+      PolicyDocument: policy(readingRight(deployment)),
+    },
+  };
   for (const cluster of config.workers) {
     Resources[`WorkerPolicy${clusterId(cluster)}`] = {
       Type: 'AWS::IAM::ManagedPolicy',

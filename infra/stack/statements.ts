@@ -29,8 +29,10 @@ function partitionPattern(name: PartitionName): string {
 
 function table({ reads, writes, partitions }: NonNullable<Grants['table']>): Statement[] {
   const actions = (names: readonly string[]) => names.map((name) => `dynamodb:${name}`);
+  const read = allow('ReadTable', actions(reads), [arnOf('Table')]);
+  if (writes.length === 0) return [read];
   return [
-    allow('ReadTable', actions(reads), [arnOf('Table')]),
+    read,
     allow('WriteTable', actions(writes), [arnOf('Table')], {
       'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': partitions.map(partitionPattern) },
     }),
@@ -52,8 +54,12 @@ function clusters({ stage, config: { stack, azure } }: Deployment): Statement[] 
   ];
 }
 
-/** For `status`, `redrive` and `doctor`. */
-function administration(deployment: Deployment): Statement[] {
+/** Receiving a dead letter shows its whole event and hides it from others, so even a dry run of `redrive` needs this. */
+const redrive = (deployment: Deployment): Statement =>
+  allow('Redrive', [...RECEIVE, 'sqs:ChangeMessageVisibility'], queueArns(deployment, deadQueuesOf(deployment.config)));
+
+/** For `status` and `doctor`. All of it only reads. */
+function inspection(deployment: Deployment): Statement[] {
   const dead = deadQueuesOf(deployment.config);
   const { stage } = deployment;
   const rules = [`${namePrefix(stage)}-*`, `${busName(stage)}/*`].map((name) => arn('events', `rule/${name}`));
@@ -63,7 +69,6 @@ function administration(deployment: Deployment): Statement[] {
       ['sqs:GetQueueAttributes'],
       queueArns(deployment, ['events', 'nudges', 'bulk', ...dead, INBOXES, REPORTS]),
     ),
-    allow('Redrive', [...RECEIVE, 'sqs:ChangeMessageVisibility'], queueArns(deployment, dead)),
     // IAM cannot limit these three actions to a resource.
     allow('CheckConcurrency', ['lambda:GetAccountSettings'], ['*']),
     allow('FindTrailsAndRules', ['cloudtrail:DescribeTrails', 'events:ListRules'], ['*']),
@@ -93,6 +98,12 @@ function key({ config }: Deployment, services: readonly string[]): Statement[] {
   const { kmsKeyArn } = config.stack;
   if (kmsKeyArn === undefined) return [];
   return [allow('UseKey', ['kms:Decrypt', 'kms:GenerateDataKey'], [kmsKeyArn], onlyThrough(services))];
+}
+
+function keyToRead({ config }: Deployment): Statement[] {
+  const { kmsKeyArn } = config.stack;
+  if (kmsKeyArn === undefined) return [];
+  return [allow('UseKeyToRead', ['kms:Decrypt'], [kmsKeyArn], onlyThrough(['dynamodb']))];
 }
 
 /** CloudWatch Logs uses the key in the name of whoever writes. A function that lost its log would lose its metrics too. */
@@ -129,12 +140,17 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
   const callsClusters = CLUSTER_FUNCTIONS.some((caller) => caller === name);
   const secret = name === 'azure' ? config.azure?.secretId : undefined;
   const logs = arn('logs', `log-group:/aws/lambda/${functionName(stage, name)}:*`);
+  const keyServices = [
+    'sqs',
+    ...(grants.table ? ['dynamodb'] : []),
+    ...(callsClusters || secret ? ['secretsmanager'] : []),
+  ];
   const poll = [...RECEIVE, 'sqs:GetQueueAttributes'];
   return [
     allow('Log', ['logs:CreateLogStream', 'logs:PutLogEvents'], [logs]),
     ...logKey(deployment),
     ...(grants.consumes ? [allow('Consume', poll, queueArns(deployment, grants.consumes))] : []),
-    allow('Send', ['sqs:SendMessage'], queueArns(deployment, grants.sends)),
+    ...(grants.sends.length > 0 ? [allow('Send', ['sqs:SendMessage'], queueArns(deployment, grants.sends))] : []),
     ...(grants.table ? table(grants.table) : []),
     ...(grants.invokes
       ? [
@@ -146,17 +162,19 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
         ]
       : []),
     ...(callsClusters ? clusters(deployment) : []),
-    ...(name === 'admin' ? administration(deployment) : []),
+    ...(name === 'admin' || name === 'reader' ? inspection(deployment) : []),
+    ...(name === 'admin' ? [redrive(deployment)] : []),
     ...(name === 'discover' ? notifying(deployment) : []),
     ...(secret ? [allow('ReadAzureSecret', ['secretsmanager:GetSecretValue'], [secretArn(secret)])] : []),
     ...(callsClusters ? vpc(deployment, name) : []),
-    ...key(deployment, [
-      'sqs',
-      ...(grants.table ? ['dynamodb'] : []),
-      ...(callsClusters || secret ? ['secretsmanager'] : []),
-    ]),
+    ...(name === 'reader' ? keyToRead(deployment) : key(deployment, keyServices)),
   ];
 }
+
+/** All that someone needs to run the commands that only read. */
+export const readingRight = ({ stage }: Deployment): Statement[] => [
+  allow('Read', ['lambda:InvokeFunction'], [functionArn(stage, 'reader')]),
+];
 
 /** All that a cluster's worker may do. */
 export function workerStatements(deployment: Deployment, cluster: string): Statement[] {

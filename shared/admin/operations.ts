@@ -34,15 +34,27 @@ import {
 
 export const DEAD_QUEUES = ['events-dead', 'nudges-dead', 'rules-dead', DEAD_REPORTS] as const;
 
-/** An unknown field is refused, so that a mistyped filter cannot quietly widen a request. */
-const reads = <In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape>(input: In, output: Out) => ({
-  input: z.strictObject(input),
-  output: z.object(output),
-  changes: false,
-});
+/** A right is leave to invoke the function of that name. `admin` serves every operation, and `reader` only its own. */
+export type Right = 'reader' | 'admin';
 
-/** An operation that is logged with its caller. */
-const changes: typeof reads = (input, output) => ({ ...reads(input, output), changes: true });
+/** An unknown field is refused, so that a mistyped filter cannot quietly widen a request. */
+const declare =
+  (right: Right, isLogged: boolean) =>
+  <In extends z.core.$ZodLooseShape, Out extends z.core.$ZodLooseShape>(input: In, output: Out) => ({
+    input: z.strictObject(input),
+    output: z.object(output),
+    right,
+    isLogged,
+  });
+
+/** An operation that writes nothing anywhere, and has an answer even if it can call no cluster. */
+const reads = declare('reader', false);
+
+/** An operation that writes. It is logged with its caller. */
+const changes = declare('admin', true);
+
+/** A further step of a command that writes, such as a look at its progress. It may write too, and is not logged again. */
+const assists = declare('admin', false);
 
 const flag = z.optional(z.boolean());
 const lines = z.array(z.string());
@@ -57,6 +69,8 @@ const pauseTerms = {
 };
 /** How many objects with a long poll a pause covers. The count is partial if time ran out. */
 const pausedPolls = { longPolls: z.number(), longPollsIsPartial: flag };
+const sweepFilter = { ...narrowing, account: z.optional(account), kind: z.optional(shortText) };
+const sweepSize = { targets: z.number(), estimatedSeconds: z.number() };
 const after = z.optional(z.string());
 const queue = z.enum(DEAD_QUEUES);
 const cursor = z.optional(z.object({ cluster: z.string(), section: z.string(), after: z.optional(z.string()) }));
@@ -104,7 +118,7 @@ const DEFINITIONS = {
 
   /** No `since` means that a sync which is under way left no time to begin a rebuild. */
   'sync.start': changes({ cluster: clusterName, rebuild: flag }, { since: z.optional(z.number()) }),
-  'sync.progress': reads({ cluster: clusterName, since: z.number(), askAgain: flag }, syncView.shape),
+  'sync.progress': assists({ cluster: clusterName, since: z.number(), askAgain: flag }, syncView.shape),
 
   explain: reads(selector.shape, explanation.shape),
   changes: reads(
@@ -129,12 +143,10 @@ const DEFINITIONS = {
     moreTargets: z.optional(z.number()),
     warnings: lines,
   }),
-  'nudge.progress': reads({ id: shortText, targets: pageOf(targetView) }, { nudges: z.array(requestedNudge) }),
+  'nudge.progress': assists({ id: shortText, targets: pageOf(targetView) }, { nudges: z.array(requestedNudge) }),
+  'sweep.measure': reads(sweepFilter, sweepSize),
   /** There is no `id` if no sweep was started. */
-  sweep: changes(
-    { ...narrowing, account: z.optional(account), kind: z.optional(shortText), dryRun: flag },
-    { targets: z.number(), estimatedSeconds: z.number(), id: z.optional(z.string()) },
-  ),
+  sweep: changes(sweepFilter, { ...sweepSize, id: z.optional(z.string()) }),
 
   status: reads({}, statusView.shape),
   /** `include` is the setting that would keep only the services in use. `unsynced` clusters may hold more. */
@@ -171,24 +183,25 @@ const DEFINITIONS = {
       more: z.boolean(),
     },
   ),
-  'redrive.count': reads({ queue }, { messages: z.number() }),
+  'redrive.count': assists({ queue }, { messages: z.number() }),
   'redrive.take': changes(
     { queue, dryRun: flag, most: z.int().check(z.positive(), z.maximum(LIMITS.adminPageItems)) },
     { messages: z.array(deadLetter) },
   ),
-  'redrive.release': reads({ queue, receipts: pageOf(z.string()) }, {}),
+  'redrive.release': assists({ queue, receipts: pageOf(z.string()) }, {}),
 };
 
 export type OperationName = keyof typeof DEFINITIONS;
 export type InputOf<Name extends OperationName> = z.infer<(typeof DEFINITIONS)[Name]['input']>;
 export type OutputOf<Name extends OperationName> = z.infer<(typeof DEFINITIONS)[Name]['output']>;
 
-/** All that the CLI can ask of the admin function. Each side validates both directions. */
+/** All that the CLI can ask of the stack. Each side validates both directions. */
 export const OPERATIONS: {
   readonly [Name in OperationName]: {
     readonly input: z.ZodMiniType<InputOf<Name>>;
     readonly output: z.ZodMiniType<OutputOf<Name>>;
-    readonly changes: boolean;
+    readonly right: Right;
+    readonly isLogged: boolean;
   };
 } = DEFINITIONS;
 

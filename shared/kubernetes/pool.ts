@@ -63,3 +63,9 @@ export function createClusterPool(runtime: PoolRuntime): ClusterPool {
     },
   };
 }
+
+/** A pool for a function that may reach no cluster. Every call fails with `why`, before any credential is fetched. */
+export function closedPool(why: string, clock: Runtime['clock']): ClusterPool {
+  const client = connectCluster(noAccess(why), { clock });
+  return { client: () => client, close: () => client.close() };
+}

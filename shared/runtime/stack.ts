@@ -15,7 +15,15 @@ export type Environment = z.infer<typeof environment>;
 export const SETTINGS_FILE = 'kubenudge.json';
 
 /** The functions of a stack, with the seconds that an invocation may take. The local stack keeps to the same. */
-export const FUNCTION_TIMEOUTS = { route: 30, nudge: 60, discover: 300, admin: 120, report: 60, azure: 25 } as const;
+export const FUNCTION_TIMEOUTS = {
+  route: 30,
+  nudge: 60,
+  discover: 300,
+  admin: 120,
+  reader: 120,
+  report: 60,
+  azure: 25,
+} as const;
 
 /**
  * The most invocations that one queue drives at once. Each worker has a reports queue of its own. A drain holds an

@@ -7,8 +7,10 @@ import { VERSION } from '../../shared/admin/protocol.ts';
 import { systemClock } from '../../shared/clock.ts';
 import { directNudge } from '../../shared/model/nudge.ts';
 import { sendNudges } from '../../shared/queues/nudges.ts';
+import { DEAD_REPORTS, QUEUES, workerQueues } from '../../shared/queues/queues.ts';
 import { hubSender } from '../../shared/queues/workers.ts';
 import { putCluster } from '../../shared/table/control.ts';
+import { PARTITIONS } from '../../shared/table/partitions.ts';
 import { releasedRecords } from '../released/release.ts';
 import { KINDS, targetOfKind } from '../support/kinds.ts';
 import { eventually, startPipeline } from '../support/pipeline.ts';
@@ -30,6 +32,7 @@ const USED_BY_AWS = {
   Log: ['logs:CreateLogStream', 'logs:PutLogEvents'],
   Consume: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
   UseKey: ['kms:Decrypt', 'kms:GenerateDataKey'],
+  UseKeyToRead: ['kms:Decrypt'],
   UseKeyForLog: ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:DescribeKey'],
   JoinVpc: [
     'ec2:CreateNetworkInterface',
@@ -200,6 +203,52 @@ it('lets Lambda, and not the code, delete network interfaces after the VPC has l
     expect(await allows(statements, { ...request, context })).toBe(false);
     expect(await allows(statements, { ...request, action: 'ec2:CreateNetworkInterface' })).toBe(false);
   }
+});
+
+it('lets the reading right invoke the reader, and no other function', async () => {
+  const statements = await statementsOf('ReadOnlyPolicy');
+  const invoking = (name) => ({
+    action: 'lambda:InvokeFunction',
+    resource: arnOf('lambda', `function:kubenudge-local-${name}`),
+  });
+  expect(await filter(FUNCTIONS, (name) => allows(statements, invoking(name)))).toEqual(['reader']);
+  expect(statements.flatMap(({ Action }) => Action)).toEqual(['lambda:InvokeFunction']);
+});
+
+it('lets the reader write nothing, take no message, invoke nothing and reach no cluster', async () => {
+  const queues = [...QUEUES, DEAD_REPORTS, ...Object.values(workerQueues('edge'))];
+  const partitions = Object.values(PARTITIONS).map((each) => (typeof each === 'string' ? each : each('a', 'b')));
+  const each = (service, operations, where) =>
+    operations.flatMap((operation) => where.map((place) => ({ action: `${service}:${operation}`, ...place })));
+  const requests = [
+    ...each(
+      'dynamodb',
+      ['PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'],
+      partitions.map((partition) => ({ resource: TABLE, partition })),
+    ),
+    ...each(
+      'sqs',
+      ['SendMessage', 'ReceiveMessage', 'DeleteMessage', 'ChangeMessageVisibility', 'PurgeQueue'],
+      queues.map((queue) => ({ resource: arnOf('sqs', `kubenudge-local-${queue}`) })),
+    ),
+    ...each(
+      'lambda',
+      ['InvokeFunction'],
+      FUNCTIONS.map((name) => ({ resource: arnOf('lambda', `function:kubenudge-local-${name}`) })),
+    ),
+    { action: 'events:PutEvents', resource: arnOf('events', 'event-bus/kubenudge-local') },
+    { action: 'eks:DescribeCluster', resource: CONNECTIONS.own.arn },
+    assume('kubenudge-cluster-prod'),
+    readSecret('kubenudge/local/aks'),
+  ];
+  const [reader, admin] = [await roleOf('reader'), await roleOf('admin')];
+  expect(await filter(requests, (request) => allows(reader, request))).toEqual([]);
+  // The requests are well formed, since many of them are admin's.
+  expect((await filter(requests, (request) => allows(admin, request))).length).toBeGreaterThan(30);
+
+  // A right that is added later has to be one that reads, too.
+  const own = reader.filter(({ Sid }) => !(Sid in USED_BY_AWS)).flatMap(({ Action }) => Action);
+  expect(own.filter((action) => !/:(Get|BatchGet|Query|List|Describe)/.test(action))).toEqual([]);
 });
 
 it('holds a worker to its own two queues', async () => {

@@ -46,16 +46,16 @@ async function diagnosticsOf(module) {
 }
 
 describe('kubenudge package, with no credentials', () => {
-  it('writes a valid stack of four functions when there are no settings', async () => {
+  it('writes a valid stack of five functions when there are no settings', async () => {
     const { folder, template } = await packaged();
-    expect(zipsIn(folder)).toEqual(['admin.zip', 'discover.zip', 'nudge.zip', 'route.zip']);
+    expect(zipsIn(folder)).toEqual(['admin.zip', 'discover.zip', 'nudge.zip', 'reader.zip', 'route.zip']);
     expect(await lint(join(folder, TEMPLATE))).toMatchObject({ code: 0, stdout: '' });
     await expect(golden(template)).toMatchFileSnapshot('golden/default.yaml');
   });
 
   it('writes a valid stack with every option and the longest names', async () => {
     const { folder, template } = await packaged(ALL_OPTIONS, LONG_STAGE);
-    expect(zipsIn(folder)).toHaveLength(6);
+    expect(zipsIn(folder)).toHaveLength(7);
     expect(await lint(join(folder, TEMPLATE))).toMatchObject({ code: 0, stdout: '' });
     await expect(golden(template)).toMatchFileSnapshot('golden/all-options.yaml');
   });
@@ -69,7 +69,7 @@ describe('kubenudge package, with no credentials', () => {
   it('sets no RecursiveLoop in a region that lacks the setting', async () => {
     const { template } = await packaged(undefined, 'prod', 'mx-central-1');
     const functions = Object.values(template.Resources).filter(({ Type }) => Type === 'AWS::Lambda::Function');
-    expect(functions.map(({ Properties }) => 'RecursiveLoop' in Properties)).toEqual([false, false, false, false]);
+    expect(functions.map(({ Properties }) => 'RecursiveLoop' in Properties)).toEqual(Array(5).fill(false));
   });
 
   it('knows the regions in which cfn-lint finds no Function URLs', async () => {

@@ -22,6 +22,8 @@ function allowed(from: string, to: string): boolean {
   if (partOf(from) === partOf(to) || to.endsWith('.json')) return true;
   // The local stack runs the deployed handlers, and nothing else of a function.
   if (from.startsWith('cli/local/') && /^functions\/\w+\/handler\.ts$/.test(to)) return true;
+  // `reader` is the code of `admin` with fewer rights.
+  if (from === 'functions/reader/handler.ts' && partOf(to) === 'functions/admin') return true;
   // `doctor` compares what is deployed with what infra/ says should be.
   if (from.startsWith('functions/admin/doctor/') && partOf(to) === 'infra') return true;
   return MAY_IMPORT[from.split('/')[0]].includes(partOf(to));

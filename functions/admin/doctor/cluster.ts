@@ -10,7 +10,7 @@ import type { Cluster } from '../../../shared/table/control.ts';
 import { entriesOf } from '../../../shared/table/inventory.ts';
 import { manualRoutesOf } from '../../../shared/table/manual.ts';
 import { type KindSync, mayHaveObjects, readKindSyncs } from '../../../shared/table/syncs.ts';
-import { type Admin, AT_ONCE, apiOf, clusterNamed, isWorker, type Operation } from '../context.ts';
+import { type Admin, AT_ONCE, apiOf, clusterNamed, isWorker, NO_CLUSTERS, type Operation } from '../context.ts';
 import { failingKindsOf, sumOf } from '../lookup/kinds.ts';
 import { syncProblem } from '../lookup/reasons.ts';
 import { ACCESS_STAGES, checkConnectivity, checkRights } from './access.ts';
@@ -57,6 +57,7 @@ async function checkLive(admin: Admin, cluster: Cluster, samples: readonly Targe
   const skip = (stages: readonly string[], why: string): Check[] =>
     [...stages, 'rbac', 'admission', 'poll-policy', 'nudge-function'].map((stage) => skipped(stage, why));
   if (isWorker(cluster)) return skip(ACCESS_STAGES, 'the cluster runs a worker, and cannot be called from the stack');
+  if (admin.right === 'reader') return skip(ACCESS_STAGES, NO_CLUSTERS);
   const { checks, kinds } = await checkConnectivity(admin, cluster);
   if (!kinds) return [...checks, ...skip([], 'an earlier stage failed')];
   const { served, problems } = await checkVersions(admin, cluster, samples);

@@ -3,11 +3,11 @@ import { estimateDrain } from '../../../shared/delivery/budgets.ts';
 import { messageOf, OperationError } from '../../../shared/errors.ts';
 import { newSweep, sweepPages } from '../../../shared/feeds/sweep.ts';
 import { directNudge } from '../../../shared/model/nudge.ts';
-import { putSweep, type SweepFilter } from '../../../shared/table/sweeps.ts';
-import { type Admin, AT_ONCE, clustersIn, type Operation } from '../context.ts';
+import { putSweep } from '../../../shared/table/sweeps.ts';
+import { AT_ONCE, clustersIn, type Operation } from '../context.ts';
 
 /** Counts the targets that fit, and works out how long the budgets will take to let their nudges through. */
-async function measure(admin: Admin, filter: SweepFilter) {
+export const measureSweep: Operation<'sweep.measure'> = async (admin, filter) => {
   const drain = estimateDrain(admin.config);
   let targets = 0;
   async function countCluster(cluster: string): Promise<void> {
@@ -22,12 +22,12 @@ async function measure(admin: Admin, filter: SweepFilter) {
   }
   await pMap(clustersIn(admin, filter.cluster), ({ name }) => countCluster(name), AT_ONCE);
   return { targets, estimatedSeconds: drain.seconds() };
-}
+};
 
 /** Stores the sweep, and leaves the queueing to `discover`, which carries on after a crash. */
-export const startSweep: Operation<'sweep'> = async (admin, { dryRun, ...filter }) => {
-  const size = await measure(admin, filter);
-  if (dryRun || size.targets === 0) return size;
+export const startSweep: Operation<'sweep'> = async (admin, filter) => {
+  const size = await measureSweep(admin, filter);
+  if (size.targets === 0) return size;
   const sweep = newSweep(admin.clock, { automatic: false, reason: `${admin.caller} asked for it`, filter });
   await putSweep(admin.table, sweep);
   // This only saves the wait for the next tick, so the sweep has started even if it fails.

@@ -64,6 +64,12 @@ Resources:
       LogGroupName: /aws/lambda/kubenudge-platform-engine-8e1f9c-admin
       RetentionInDays: 90
       KmsKeyId: arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+  ReaderLogGroup:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: /aws/lambda/kubenudge-platform-engine-8e1f9c-reader
+      RetentionInDays: 90
+      KmsKeyId: arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
   ReportLogGroup:
     Type: AWS::Logs::LogGroup
     Properties:
@@ -214,6 +220,33 @@ Resources:
     DependsOn:
       - AdminLogGroup
       - NudgeLambdaFunction
+  ReaderLambdaFunction:
+    Type: AWS::Lambda::Function
+    Properties:
+      Code:
+        S3Bucket:
+          Ref: ServerlessDeploymentBucket
+        S3Key: serverless/kubenudge/platform-engineering-production-europe-west-blue-second-attempt/TIME/reader.zip
+      Handler: index.handler
+      Runtime: nodejs24.x
+      FunctionName: kubenudge-platform-engine-8e1f9c-reader
+      MemorySize: 512
+      Timeout: 120
+      Architectures:
+        - arm64
+      Description: Serves the commands of the kubenudge CLI that only read
+      Environment:
+        Variables:
+          KUBENUDGE_STACK: kubenudge-platform-engineering-production-europe-west-blue-second-attempt
+          KUBENUDGE_TABLE:
+            Ref: Table
+          KUBENUDGE_QUEUE_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/kubenudge-platform-engine-8e1f9c-
+          KUBENUDGE_DISCOVER_FUNCTION: kubenudge-platform-engine-8e1f9c-discover
+      Role:
+        Fn::Sub: ${ReaderRole.Arn}
+    DependsOn:
+      - ReaderLogGroup
   ReportLambdaFunction:
     Type: AWS::Lambda::Function
     Properties:
@@ -1604,17 +1637,6 @@ Resources:
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-dead.fifo
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-w-*
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-*.fifo
-              - Sid: Redrive
-                Effect: Allow
-                Action:
-                  - sqs:ReceiveMessage
-                  - sqs:DeleteMessage
-                  - sqs:ChangeMessageVisibility
-                Resource:
-                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events-dead
-                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-nudges-dead
-                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-rules-dead
-                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-dead.fifo
               - Sid: CheckConcurrency
                 Effect: Allow
                 Action:
@@ -1642,6 +1664,17 @@ Resources:
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-platform-engine-8e1f9c-*
                   - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-platform-engine-8e1f9c/*
+              - Sid: Redrive
+                Effect: Allow
+                Action:
+                  - sqs:ReceiveMessage
+                  - sqs:DeleteMessage
+                  - sqs:ChangeMessageVisibility
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-nudges-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-rules-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-dead.fifo
               - Sid: JoinVpc
                 Effect: Allow
                 Action:
@@ -1681,6 +1714,107 @@ Resources:
                       - Fn::Sub: sqs.${AWS::Region}.amazonaws.com
                       - Fn::Sub: dynamodb.${AWS::Region}.amazonaws.com
                       - Fn::Sub: secretsmanager.${AWS::Region}.amazonaws.com
+  ReaderRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName:
+        Fn::Sub: kubenudge-platform-engine-8e1f9c-${AWS::Region}-reader
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: lambda.amazonaws.com
+            Action:
+              - sts:AssumeRole
+      PermissionsBoundary: arn:aws:iam::123456789012:policy/boundary
+      Policies:
+        - PolicyName: reader
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Log
+                Effect: Allow
+                Action:
+                  - logs:CreateLogStream
+                  - logs:PutLogEvents
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:/aws/lambda/kubenudge-platform-engine-8e1f9c-reader:*
+              - Sid: UseKeyForLog
+                Effect: Allow
+                Action:
+                  - kms:Encrypt
+                  - kms:Decrypt
+                  - kms:ReEncrypt*
+                  - kms:GenerateDataKey*
+                  - kms:DescribeKey
+                Resource:
+                  - arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                Condition:
+                  StringEquals:
+                    kms:ViaService:
+                      - Fn::Sub: logs.${AWS::Region}.amazonaws.com
+              - Sid: ReadTable
+                Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                Resource:
+                  - Fn::GetAtt:
+                      - Table
+                      - Arn
+              - Sid: MeasureQueues
+                Effect: Allow
+                Action:
+                  - sqs:GetQueueAttributes
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-nudges
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-bulk
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-nudges-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-rules-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-dead.fifo
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-w-*
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-r-*.fifo
+              - Sid: CheckConcurrency
+                Effect: Allow
+                Action:
+                  - lambda:GetAccountSettings
+                Resource:
+                  - "*"
+              - Sid: FindTrailsAndRules
+                Effect: Allow
+                Action:
+                  - cloudtrail:DescribeTrails
+                  - events:ListRules
+                Resource:
+                  - "*"
+              - Sid: CheckTrails
+                Effect: Allow
+                Action:
+                  - cloudtrail:GetTrailStatus
+                  - cloudtrail:GetEventSelectors
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:cloudtrail:*:*:trail/*
+              - Sid: CheckRules
+                Effect: Allow
+                Action:
+                  - events:ListTargetsByRule
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-platform-engine-8e1f9c-*
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-platform-engine-8e1f9c/*
+              - Sid: UseKeyToRead
+                Effect: Allow
+                Action:
+                  - kms:Decrypt
+                Resource:
+                  - arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                Condition:
+                  StringEquals:
+                    kms:ViaService:
+                      - Fn::Sub: dynamodb.${AWS::Region}.amazonaws.com
   ReportRole:
     Type: AWS::IAM::Role
     Properties:
@@ -1844,6 +1978,20 @@ Resources:
                     kms:ViaService:
                       - Fn::Sub: sqs.${AWS::Region}.amazonaws.com
                       - Fn::Sub: secretsmanager.${AWS::Region}.amazonaws.com
+  ReadOnlyPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      ManagedPolicyName:
+        Fn::Sub: kubenudge-platform-engine-8e1f9c-${AWS::Region}-read-only
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: Read
+            Effect: Allow
+            Action:
+              - lambda:InvokeFunction
+            Resource:
+              - Fn::Sub: arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:kubenudge-platform-engine-8e1f9c-reader
   WorkerPolicyaks:
     Type: AWS::IAM::ManagedPolicy
     Properties:

@@ -60,6 +60,11 @@ Resources:
     Properties:
       LogGroupName: /aws/lambda/kubenudge-prod-admin
       RetentionInDays: 30
+  ReaderLogGroup:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: /aws/lambda/kubenudge-prod-reader
+      RetentionInDays: 30
   RouteLambdaFunction:
     Type: AWS::Lambda::Function
     Properties:
@@ -183,6 +188,33 @@ Resources:
     DependsOn:
       - AdminLogGroup
       - NudgeLambdaFunction
+  ReaderLambdaFunction:
+    Type: AWS::Lambda::Function
+    Properties:
+      Code:
+        S3Bucket:
+          Ref: ServerlessDeploymentBucket
+        S3Key: serverless/kubenudge/prod/TIME/reader.zip
+      Handler: index.handler
+      Runtime: nodejs24.x
+      FunctionName: kubenudge-prod-reader
+      MemorySize: 512
+      Timeout: 120
+      Architectures:
+        - arm64
+      Description: Serves the commands of the kubenudge CLI that only read
+      Environment:
+        Variables:
+          KUBENUDGE_STACK: kubenudge-prod
+          KUBENUDGE_TABLE:
+            Ref: Table
+          KUBENUDGE_QUEUE_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/kubenudge-prod-
+          KUBENUDGE_DISCOVER_FUNCTION: kubenudge-prod-discover
+      Role:
+        Fn::Sub: ${ReaderRole.Arn}
+    DependsOn:
+      - ReaderLogGroup
   DiscoverEventsRuleSchedule1:
     Type: AWS::Events::Rule
     Properties:
@@ -1215,6 +1247,33 @@ Resources:
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-events-dead
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-nudges-dead
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-rules-dead
+              - Sid: CheckConcurrency
+                Effect: Allow
+                Action:
+                  - lambda:GetAccountSettings
+                Resource:
+                  - "*"
+              - Sid: FindTrailsAndRules
+                Effect: Allow
+                Action:
+                  - cloudtrail:DescribeTrails
+                  - events:ListRules
+                Resource:
+                  - "*"
+              - Sid: CheckTrails
+                Effect: Allow
+                Action:
+                  - cloudtrail:GetTrailStatus
+                  - cloudtrail:GetEventSelectors
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:cloudtrail:*:*:trail/*
+              - Sid: CheckRules
+                Effect: Allow
+                Action:
+                  - events:ListTargetsByRule
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-prod-*
+                  - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-prod/*
               - Sid: Redrive
                 Effect: Allow
                 Action:
@@ -1222,6 +1281,70 @@ Resources:
                   - sqs:DeleteMessage
                   - sqs:ChangeMessageVisibility
                 Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-events-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-nudges-dead
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-rules-dead
+              - Sid: LeaveVpc
+                Effect: Allow
+                Action:
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DescribeNetworkInterfaces
+                Resource:
+                  - "*"
+              - Sid: NotFromCode
+                Effect: Deny
+                Action:
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DescribeNetworkInterfaces
+                Resource:
+                  - "*"
+                Condition:
+                  ArnEquals:
+                    lambda:SourceFunctionArn:
+                      Fn::Sub: arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:kubenudge-prod-admin
+  ReaderRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName:
+        Fn::Sub: kubenudge-prod-${AWS::Region}-reader
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: lambda.amazonaws.com
+            Action:
+              - sts:AssumeRole
+      Policies:
+        - PolicyName: reader
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Log
+                Effect: Allow
+                Action:
+                  - logs:CreateLogStream
+                  - logs:PutLogEvents
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:/aws/lambda/kubenudge-prod-reader:*
+              - Sid: ReadTable
+                Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                Resource:
+                  - Fn::GetAtt:
+                      - Table
+                      - Arn
+              - Sid: MeasureQueues
+                Effect: Allow
+                Action:
+                  - sqs:GetQueueAttributes
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-events
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-nudges
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-bulk
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-events-dead
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-nudges-dead
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-rules-dead
@@ -1252,24 +1375,20 @@ Resources:
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-prod-*
                   - Fn::Sub: arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:rule/kubenudge-prod/*
-              - Sid: LeaveVpc
-                Effect: Allow
-                Action:
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DescribeNetworkInterfaces
-                Resource:
-                  - "*"
-              - Sid: NotFromCode
-                Effect: Deny
-                Action:
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DescribeNetworkInterfaces
-                Resource:
-                  - "*"
-                Condition:
-                  ArnEquals:
-                    lambda:SourceFunctionArn:
-                      Fn::Sub: arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:kubenudge-prod-admin
+  ReadOnlyPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      ManagedPolicyName:
+        Fn::Sub: kubenudge-prod-${AWS::Region}-read-only
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: Read
+            Effect: Allow
+            Action:
+              - lambda:InvokeFunction
+            Resource:
+              - Fn::Sub: arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:kubenudge-prod-reader
   SilenceAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -2,39 +2,19 @@ import { createServer } from 'node:http';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { listen, shutDown } from '../../../cli/local/loopback.ts';
 import { queueObject } from '../../../cli/local/sample.ts';
-import { hubRule, sourceRules } from '../../../infra/subscriptions/rules.ts';
 import { DAY, MINUTE, systemClock } from '../../../shared/clock.ts';
-import { configFrom } from '../../../shared/config/load.ts';
 import { putCluster, putPause } from '../../../shared/table/control.ts';
 import { putSignal } from '../../../shared/table/signals.ts';
 import { putSweep } from '../../../shared/table/sweeps.ts';
 import { KINDS } from '../../support/kinds.ts';
+import { HEALTHY, TRAIL } from './sound-account.ts';
 import { ACCOUNT, apps, fakeAws, fakeSecrets, resultsOf, startAdmin } from './support.ts';
 
-const TRAIL = {
-  Name: 'audit',
-  IsMultiRegionTrail: true,
-  TrailARN: `arn:aws:cloudtrail:us-east-1:${ACCOUNT}:trail/audit`,
-};
 const selecting =
   (...FieldSelectors) =>
   () => ({ AdvancedEventSelectors: [{ FieldSelectors }] });
 const listing = (fields) => ({ DescribeTrails: () => ({ trailList: [{ ...TRAIL, ...fields }] }) });
 const management = { Field: 'eventCategory', Equals: ['Management'] };
-
-const { config } = configFrom({});
-const RULES = [...sourceRules('local', config), hubRule('local', config)];
-
-const HEALTHY = {
-  DescribeTrails: () => ({ trailList: [TRAIL] }),
-  GetTrailStatus: () => ({ IsLogging: true }),
-  GetEventSelectors: () => ({ EventSelectors: [{ ReadWriteType: 'WriteOnly', IncludeManagementEvents: true }] }),
-  ListRules: ({ NamePrefix }) => {
-    const { pattern } = RULES.find(({ name }) => name === NamePrefix) ?? {};
-    return { Rules: [{ Name: NamePrefix, State: 'ENABLED', EventPattern: JSON.stringify(pattern) }] };
-  },
-  ListTargetsByRule: () => ({ Targets: [{ Arn: `arn:aws:sqs:us-east-1:${ACCOUNT}:kubenudge-local-events` }] }),
-};
 
 const refuse = () => {
   throw new Error('not authorized');

@@ -10,16 +10,7 @@ import { putClusterSync } from '../../../shared/table/syncs.ts';
 import { runCli, startCli } from '../../support/cli.ts';
 import { KINDS } from '../../support/kinds.ts';
 import { registerWorker } from '../../support/worker.ts';
-import { runHere, startAdmin } from './support.ts';
-
-/** The help of every command that does something, by its words. */
-async function helpPages(...words: string[]): Promise<[string, string][]> {
-  const { stdout } = await runHere(...words, '--help');
-  const listed = stdout.includes('[command]') ? stdout.split('\nExamples:')[0].matchAll(/^ {2}([a-z]+)\b/gm) : [];
-  const pages = [];
-  for (const [, name] of listed) if (name !== 'help') pages.push(...(await helpPages(...words, name)));
-  return pages.length > 0 ? pages : [[words.join(' '), stdout]];
-}
+import { helpPages, runHere, startAdmin } from './support.ts';
 
 describe('the CLI', () => {
   it('has examples and --json for every command, and every command and flag in its reference', async () => {

@@ -61,6 +61,15 @@ export async function runHere(...args: string[]) {
   }
 }
 
+/** The help of every command that does something, by its words. */
+export async function helpPages(...words: string[]): Promise<[string, string][]> {
+  const { stdout } = await runHere(...words, '--help');
+  const listed = stdout.includes('[command]') ? stdout.split('\nExamples:')[0].matchAll(/^ {2}([a-z]+)\b/gm) : [];
+  const pages = [];
+  for (const [, name] of listed) if (name !== 'help') pages.push(...(await helpPages(...words, name)));
+  return pages.length > 0 ? pages : [[words.join(' '), stdout]];
+}
+
 /** A pipeline with the CLI's own client (`call`) and the CLI itself (`cli`) pointed at it. */
 export async function startAdmin(options?: Parameters<typeof startPipeline>[0]) {
   const pipeline = await startPipeline(options);

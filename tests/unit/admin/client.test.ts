@@ -34,9 +34,23 @@ describe('calling a deployed stack', () => {
     ]);
   });
 
+  it('turns to the reader once admin has refused, and names the right that a change needs', async () => {
+    answer({ version, output: { clusters: [] } });
+    const denial = Object.assign(new Error('not authorized'), { name: 'AccessDeniedException' });
+    lambda.on(InvokeCommand, { FunctionName: 'kubenudge-test-admin' }).rejects(denial);
+    const asReader = connect({ stage: 'test', region: 'eu-west-1' });
+    await asReader('clusters.list', {});
+    await asReader('clusters.list', {});
+    await expect(asReader('clusters.remove', { name: 'lab' })).rejects.toThrow(
+      'needs the admin right, which is lambda:InvokeFunction on kubenudge-test-admin',
+    );
+    const invoked = lambda.commandCalls(InvokeCommand).map(({ args: [{ input }] }) => input.FunctionName);
+    expect(invoked).toEqual(['admin', 'reader', 'reader', 'admin'].map((name) => `kubenudge-test-${name}`));
+  });
+
   it.each([
     ['ResourceNotFoundException', 'check --stage, --region and --profile'],
-    ['AccessDeniedException', 'operators need lambda:InvokeFunction'],
+    ['AccessDeniedException', 'needs the reading right, which is lambda:InvokeFunction on kubenudge-test-reader'],
     ['CredentialsProviderError', 'sign in to AWS'],
   ])('says what to do about %s', async (name, advice) => {
     lambda.on(InvokeCommand).rejects(Object.assign(new Error('no'), { name }));

@@ -50,7 +50,7 @@ describe("AWS's limits", () => {
       { ...ALL_OPTIONS, subscriptions: {}, accounts, stack, workers: many(MAXIMUM.workers, (n) => `w${n}`) },
       { stage: LONG_STAGE },
     );
-    const addedByServerless = 25 + MAXIMUM.workers;
+    const addedByServerless = 27 + MAXIMUM.workers;
     expect(Object.keys(resources).length + addedByServerless).toBeLessThanOrEqual(500);
     for (const { Policies } of ofType(resources, 'AWS::IAM::Role'))
       expect(expanded(Policies).length).toBeLessThan(10_240);
@@ -77,7 +77,9 @@ describe('names', () => {
   it('differ for workers whose names differ only in hyphens', () => {
     const resources = resourcesOf({ workers: ['eu-1', 'eu1', 'e-u1'] });
     expect(ofType(resources, 'AWS::SQS::Queue').filter(({ QueueName }) => QueueName.includes('-w-'))).toHaveLength(3);
-    expect(ofType(resources, 'AWS::IAM::ManagedPolicy')).toHaveLength(3);
+    expect(
+      ofType(resources, 'AWS::IAM::ManagedPolicy').filter((each) => expanded(each).includes('-worker-')),
+    ).toHaveLength(3);
   });
 });
 
@@ -101,7 +103,7 @@ describe('a stack', () => {
   it("lets every function write its log under a customer's key", () => {
     const { CanaryRole, NotificationsRole, ...others } = resourcesOf(ALL_OPTIONS);
     const roles = ofType(others, 'AWS::IAM::Role');
-    expect(roles).toHaveLength(6);
+    expect(roles).toHaveLength(7);
     for (const { Policies } of roles) {
       expect(JSON.parse(expanded(Policies[0].PolicyDocument.Statement))).toContainEqual(
         expect.objectContaining({
