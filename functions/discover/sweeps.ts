@@ -18,7 +18,6 @@ import { mayHaveLongFlag } from '../../shared/providers/long-flags.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import type { Cluster, Control } from '../../shared/table/control.ts';
 import { withSweepLease } from '../../shared/table/lease.ts';
-import { putStoodIn } from '../../shared/table/stood-in.ts';
 import {
   deleteSweep,
   markRecovered,
@@ -138,7 +137,6 @@ async function advance(context: Ports, fleet: Fleet, from: Sweep, stopAt: number
   let savedAt = clock.now();
   for await (const { nudges, cursor } of pagesLeft(context, fleet, progress)) {
     await addToBacklog(context, nudges);
-    if (round) await putStoodIn(table, clock, nudges);
     progress = { ...progress, cursor, queued: progress.queued + nudges.length };
     const timeIsUp = clock.now() > stopAt;
     if (timeIsUp || clock.now() - savedAt >= SAVE_EVERY) {

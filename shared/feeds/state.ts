@@ -21,6 +21,8 @@ export interface FeedStatus extends Feed {
   readonly state: FeedState;
   /** The last heartbeat, or the last event of a feed that has no heartbeat. */
   readonly heardAt?: number;
+  /** The first of those. */
+  readonly firstAt?: number;
   /** The last canary of the rule that has been quiet longest. Absent if the feed has never sent one. */
   readonly canaryAt?: number;
   /** The sender's rules through which no canary has come lately, or ever. */
@@ -91,6 +93,7 @@ export function statusOf(feed: Feed, evidence: Evidence, now: number, silentAfte
     region: feed.region,
     state: stateOf(),
     heardAt: heard.at,
+    firstAt,
     canaryAt: minBy(expected, ({ at }) => at)?.at,
     ...(quietRules.length > 0 && { quietRules }),
     ...(latest && latest.proof?.at !== latest.at && { rulesDiffer: true }),
