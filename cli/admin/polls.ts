@@ -1,9 +1,9 @@
 /** How `status` and `explain` put cover and long polls into words. */
 import { sumBy } from 'es-toolkit';
-import type { ClusterView, PollView, TargetExplanation } from '../../shared/admin/views.ts';
+import type { ClusterView, PollView, StatusView, TargetExplanation } from '../../shared/admin/views.ts';
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { formatAssumed } from '../assumed-intervals.ts';
-import { paragraphs, plain, tableOf } from '../output.ts';
+import { counted, formatInterval, paragraphs, plain, tableOf } from '../output.ts';
 import { relative } from './format.ts';
 
 export function formatPolls(clusters: readonly ClusterView[]): string {
@@ -34,7 +34,18 @@ export function formatPolls(clusters: readonly ClusterView[]): string {
   );
 }
 
-function describePoll({ state, interval, reason, from }: PollView): string {
+export const formatStandingIn = (round: StatusView['standingIn']): string =>
+  round
+    ? plain(
+        `The last round began ${relative(round.at)}, and queued ${counted(round.queued, 'nudge')} (${round.reason}).`,
+      )
+    : '';
+
+function describePoll({ state, interval, reason, from, longFlag }: PollView): string {
+  if (state === 'short' && longFlag) {
+    const standingIn = longFlag.standsIn ? ', so kubenudge nudges it every polls.standInEvery' : '';
+    return `long, ${formatInterval(longFlag.pollSeconds)}, by its provider's flag${standingIn}`;
+  }
   if (state === 'set-by-user') return `${interval}, which someone else set and kubenudge leaves alone`;
   const what = {
     long: `long, ${interval}`,

@@ -5,7 +5,7 @@ import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import { connect } from '../admin/client.ts';
 import { bad, good, lastSyncOf, modeOf, pausesTable, relative, show } from '../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../admin/options.ts';
-import { formatPolls } from '../admin/polls.ts';
+import { formatPolls, formatStandingIn } from '../admin/polls.ts';
 import { type Cell, counted, paint, paragraphs, plain, tableOf } from '../output.ts';
 
 /** The stack lists the feeds that are not live first. */
@@ -40,6 +40,7 @@ const formatStatus = ({
   deadLetters,
   sweeps,
   backlogs,
+  standingIn,
   ...rest
 }: StatusView): string =>
   paragraphs(
@@ -64,6 +65,7 @@ const formatStatus = ({
       ]),
     ),
     formatPolls(clusters),
+    formatStandingIn(standingIn),
     pausesTable(pauses),
     tableOf(
       ['QUEUE', 'READY', 'IN FLIGHT', 'DELAYED'],

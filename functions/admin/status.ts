@@ -7,7 +7,7 @@ import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import { type RoutedFeed, readFeedOverview } from '../../shared/feeds/routes.ts';
 import { DEAD_REPORTS, QUEUES, type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
-import { readSweeps } from '../../shared/table/sweeps.ts';
+import { readSweeps, readSweepTimes } from '../../shared/table/sweeps.ts';
 import { type Admin, AT_ONCE, type Operation } from './context.ts';
 import { listClusters } from './operations/clusters.ts';
 import { pauseViewOf } from './operations/pauses.ts';
@@ -43,12 +43,13 @@ const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, provenAt: _, ...feed }
 });
 
 export const status: Operation<'status'> = async (admin) => {
-  const [{ clusters }, queues, { feeds, unplaced }, sweeps, backlogs] = await Promise.all([
+  const [{ clusters }, queues, { feeds, unplaced }, sweeps, backlogs, { stoodIn }] = await Promise.all([
     listClusters(admin, {}),
     pMap(queuesOf(admin), (name) => measureQueue(admin, name), AT_ONCE),
     readFeedOverview(admin, admin.control.clusters.keys()),
     readSweeps(admin.table),
     readBacklogs(admin.table, admin.control, admin.clock.now()),
+    readSweepTimes(admin.table),
   ]);
   return {
     version: VERSION,
@@ -62,6 +63,7 @@ export const status: Operation<'status'> = async (admin) => {
     feeds: feeds.map(feedViewOf),
     backlogs: backlogs.map((backlog) => ({ ...backlog, endsAt: timeView(backlog.endsAt) })),
     unplacedRoutes: unplaced.routes,
+    standingIn: stoodIn && { at: timeView(stoodIn.at), reason: stoodIn.reason, queued: stoodIn.queued },
     sweeps: sweeps.map(({ id, reason, createdAt, queued }) => ({ id, reason, startedAt: timeView(createdAt), queued })),
   };
 };

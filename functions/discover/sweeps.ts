@@ -145,7 +145,8 @@ async function advance(context: Ports, fleet: Fleet, from: Sweep, stopAt: number
     }
     if (timeIsUp) return;
   }
-  if (round) await putSweepTimes(table, { ...(await readSweepTimes(table)), stoodIn: { at: createdAt, filter } });
+  const stoodIn = { at: createdAt, filter, reason, queued: progress.queued };
+  if (round) await putSweepTimes(table, { ...(await readSweepTimes(table)), stoodIn });
   await deleteSweep(table, progress);
   telemetry.log('info', round ? 'round queued' : 'sweep queued', { sweep: id, reason, targets: progress.queued });
 }

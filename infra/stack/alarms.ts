@@ -84,7 +84,7 @@ const ALARMS: readonly Alarm[] = [
   },
   {
     name: 'stuck-sweep',
-    means: 'A sweep keeps failing, so lost events are not being made up for.',
+    means: 'A sweep or a round of standing in keeps failing, so lost events are not being made up for.',
     metric: 'sweep.age',
     above: SWEEP_STUCK_AFTER / SECOND,
     periods: 1,

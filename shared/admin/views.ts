@@ -102,6 +102,8 @@ export const statusView = z.object({
   unplacedRoutes: z.number(),
   /** Where nudges wait for a budget, and when the last of them is due. The longest comes first. */
   backlogs: z.array(z.object({ cluster: z.string(), account: maybeText, service: z.string(), endsAt: time })),
+  /** The last round, while kubenudge is standing in for long polls. */
+  standingIn: z.optional(z.object({ at: time, reason: z.string(), queued: z.number() })),
   /** Those that have nudges left to queue. */
   sweeps: z.array(z.object({ id: z.string(), reason: z.string(), startedAt: time, queued: z.number() })),
 });
@@ -149,6 +151,8 @@ const pollView = z.object({
   reason: maybeText,
   /** When the wait for `polls.after` ends. */
   from: z.optional(time),
+  /** Its provider's flag, if that is long, and whether it is nudged every `polls.standInEvery` for want of cover. */
+  longFlag: z.optional(z.object({ pollSeconds: z.number(), standsIn: z.boolean() })),
 });
 
 /** One change, as it reached one target. */

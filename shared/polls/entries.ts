@@ -16,4 +16,7 @@ export const hasOrGetsLongPoll = (entry: Entry | undefined): boolean =>
 const LEFT_OUT = ['other-account', 'excluded-account', 'excluded-namespace', 'excluded-kind'];
 
 /** Whether this stack's settings leave the object out. Another stack may then serve it. */
-export const isLeftOut = ({ reason = '' }: Entry): boolean => LEFT_OUT.includes(reason);
+export const isLeftOut = ({ reason = '' }: Pick<Entry, 'reason'>): boolean => LEFT_OUT.includes(reason);
+
+/** An object with no key can still be nudged, unless kubenudge has been told to leave it alone. */
+export const canBeNudged = (entry: Pick<Entry, 'reason'>): boolean => !isLeftOut(entry) && entry.reason !== 'ignored';

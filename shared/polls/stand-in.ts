@@ -11,7 +11,7 @@ import type { Entry } from '../table/inventory.ts';
 import type { Round, SweepFilter } from '../table/sweeps.ts';
 import type { KindSync } from '../table/syncs.ts';
 import { coverOfEntry, lacksOnlyItsFeed, type PollSituation } from './desired.ts';
-import { hasOrGetsLongPoll, isLeftOut, longPollOf } from './entries.ts';
+import { canBeNudged, hasOrGetsLongPoll, longPollOf } from './entries.ts';
 
 /** A kind, with the program that serves it. */
 export interface ServedKind {
@@ -47,7 +47,7 @@ function isKnownToPollSoon(kind: ServedKind, entry: Entry): boolean {
 
 /** Whether a long flag slows the object although it would not be covered with every feed live. */
 export function lacksCoverUnderFlag(situation: PollSituation, kind: ServedKind, entry: Entry): boolean {
-  if (!isUnderLongFlag(kind, entry) || isLeftOut(entry) || entry.reason === 'ignored') return false;
+  if (!isUnderLongFlag(kind, entry) || !canBeNudged(entry)) return false;
   return !coverOfEntry(situation, kind.sync, entry).covered && !lacksOnlyItsFeed(situation, kind.sync, entry);
 }
 

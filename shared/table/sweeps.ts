@@ -66,7 +66,7 @@ const sweepTimes = z.object({
   /** Absent while no feed is in a gap. */
   hourlyAt: z.optional(z.number()),
   /** The last round that was queued to its end: when it began, and the feeds that it stood in for. */
-  stoodIn: z.optional(z.object({ at: z.number(), filter: sweepFilter })),
+  stoodIn: z.optional(z.object({ at: z.number(), filter: sweepFilter, reason: z.string(), queued: z.number() })),
 });
 
 export type SweepFilter = z.infer<typeof sweepFilter>;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { expect, onTestFinished, test } from 'vitest';
-import { MINUTE, systemClock } from '../../shared/clock.ts';
+import { HOUR, MINUTE, systemClock } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
 import { ACCOUNT, startAdmin } from '../pipeline/admin/support.ts';
 import { startFakeCloud } from '../support/fake-cloud.ts';
@@ -18,7 +18,7 @@ const PATIENCE = 120_000;
 /** Under the default budget each of the three rounds would take 50 s. The simulation checks that budgets are kept. */
 const BUDGETS = { service: { nudges: 100 }, cluster: { nudges: 100 } };
 
-test('covered objects stop polling, poll again while their feed is silent, and stop when it returns', async () => {
+test('covered objects stop polling, are stood in for while their feed is silent, and poll again after six hours of that', async () => {
   await buildProvider();
   const [cluster, cloud] = await Promise.all([realCluster(), startFakeCloud()]);
   let provider: ReturnType<typeof startProvider>;
@@ -36,7 +36,7 @@ test('covered objects stop polling, poll again while their feed is silent, and s
   provider = startProvider(cluster.server, cloud, { poll: `${POLL}ms` });
 
   let ahead = 0;
-  const { contexts, register, send, signalsOf, sync, cli, json, count } = await startAdmin({
+  const { contexts, register, send, signalsOf, sync, cli, json, count, invoke } = await startAdmin({
     clock: { ...systemClock, now: () => Date.now() + ahead },
     settings: { providerConfigs: { default: ACCOUNT }, budgets: BUDGETS },
   });
@@ -81,6 +81,14 @@ test('covered objects stop polling, poll again while their feed is silent, and s
   expect((await json('status')).clusters[0].polls.short).toEqual([{ reason: 'unknown-account', objects: 1 }]);
 
   ahead += 18 * MINUTE;
+  const silentFrom = cloud.calls.length;
+  await invoke('discover', {});
+  await eventually(() => expect(readsSince(silentFrom).size).toBe(COVERED + 1), PATIENCE);
+  await untilLong(COVERED);
+  await expectOnlyUncoveredToPoll();
+  expect(count('polls.stood-in')).toBe(COVERED);
+
+  ahead += 6 * HOUR;
   await untilLong(0);
   await expectAllToPoll();
 

@@ -105,6 +105,10 @@ describe('--manage-polls', () => {
     expect(await pollOf(orders)).toBeDefined();
     expect([patched(prod).length, count('polls.stood-in')]).toEqual([2, 1]);
     expect((await json('explain', queueArn('orders'))).targets[0].poll).toMatchObject({ reason: 'standing-in' });
+    expect((await json('status')).standingIn).toMatchObject({
+      queued: 1,
+      reason: expect.stringContaining(FEED.region),
+    });
 
     await after(23);
     expect(await pollOf(orders)).toBeUndefined();
@@ -113,6 +117,36 @@ describe('--manage-polls', () => {
     expect(count('polls.stood-in')).toBe(1);
     await after(1, beat);
     await after(11, beat);
+    expect(await pollOf(orders)).toBeDefined();
+  });
+
+  it("is not needed to stand in under a provider's long flag, which the stack reads from the cluster", async () => {
+    const secret = queue('secret', { keySecretRef: { name: 'key', key: 'value' } });
+    const { prod, cli, invoke, settle } = await start([queue('orders'), secret]);
+    const containers = [{ name: 'package-runtime', args: ['--poll=12h'] }];
+    for (const [kind, name, spec] of [
+      ['Provider', 'sqs', { package: 'example.com/contrib/provider-aws-sqs:v2.6.0' }],
+      ['DeploymentRuntimeConfig', 'default', { deploymentTemplate: { spec: { template: { spec: { containers } } } } }],
+    ]) {
+      const apiVersion = 'pkg.crossplane.io/v1beta1';
+      await prod.install({ apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: false, categories: [] });
+      await prod.apply({ apiVersion, kind, metadata: { name }, spec });
+    }
+    await cli('routes', 'sync');
+    await invoke('discover', {});
+    await settle();
+    expect(patched(prod)).toEqual(['secret']);
+    const { stdout } = await cli('explain', queueArn('secret'));
+    expect(stdout).toMatch(/long, 12h, by its provider's flag, so kubenudge nudges it[^$]*\(stand-in\)/);
+    expect((await cli('status')).stdout).toContain('queued 1 nudge (standing in: a provider has a long flag)');
+  });
+
+  it('takes no notice of a moment of not being Synced', async () => {
+    const orders = queue('orders');
+    const { prod, register, after, pollOf } = await start([orders]);
+    await prod.apply(withStatus(orders, { conditions: conditions({ Ready: 'True', Synced: 'False' }) }));
+    await register('--manage-polls');
+    await after(0);
     expect(await pollOf(orders)).toBeDefined();
   });
 

@@ -3,6 +3,7 @@ import { memoize, sampleSize, sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import type { OutputOf } from '../../../shared/admin/operations.ts';
 import { maybeTimeView, type PollsView, type PollView, type TargetExplanation } from '../../../shared/admin/views.ts';
+import { SECOND } from '../../../shared/clock.ts';
 import { collect, groupBy } from '../../../shared/collections.ts';
 import { coversKind } from '../../../shared/delivery/pauses.ts';
 import { OperationError } from '../../../shared/errors.ts';
@@ -13,9 +14,11 @@ import { coverOfEntry, type DesiredPoll, desiredPollOf, isOursToTakeBack } from 
 import { hasOrGetsLongPoll, longPollOf } from '../../../shared/polls/entries.ts';
 import { hasPausedLongPoll } from '../../../shared/polls/paused.ts';
 import { readSituation } from '../../../shared/polls/situation.ts';
+import { createKindLookup, isUnderLongFlag, lacksCoverUnderFlag } from '../../../shared/polls/stand-in.ts';
 import { type Cluster, type Pause, type PauseScope, putCluster } from '../../../shared/table/control.ts';
 import { type Entry, entriesOf, readEntries } from '../../../shared/table/inventory.ts';
 import { readPollWork, readReviews } from '../../../shared/table/polls.ts';
+import { readProviderFacts } from '../../../shared/table/providers.ts';
 import { mayHaveObjects, readKindSync, readKindSyncs } from '../../../shared/table/syncs.ts';
 import { type Admin, apiOf, clustersIn, isWorker } from '../context.ts';
 import { savingsOf } from '../lookup/savings.ts';
@@ -53,6 +56,7 @@ export type ExplainPoll = (target: Target) => Promise<Pick<TargetExplanation, 'c
 export function pollExplainer(admin: Admin): ExplainPoll {
   const { table, control } = admin;
   const situationOf = memoize((cluster: Cluster) => readSituation(admin, control, cluster));
+  const providersOf = memoize((cluster: string) => readProviderFacts(table, cluster));
   return async (target) => {
     const cluster = control.clusters.get(target.cluster);
     const [[entry], sync] = await Promise.all([
@@ -64,9 +68,13 @@ export function pollExplainer(admin: Admin): ExplainPoll {
     const cover = coverOfEntry(situation, sync, entry);
     const desired = desiredPollOf(situation, sync, entry);
     const { reason, from } = desired;
+    const kind = createKindLookup(situation, await providersOf(cluster.name))(sync);
+    const standsIn = !cluster.shadow && lacksCoverUnderFlag(situation, kind, entry);
+    const pollSeconds = (kind.provider.poll ?? 0) / SECOND;
+    const longFlag = isUnderLongFlag(kind, entry) ? { pollSeconds, standsIn } : undefined;
     return {
       cover: cover.covered ? { covered: true } : cover,
-      poll: { state: stateOf(entry, desired), interval: entry.poll, reason, from: maybeTimeView(from) },
+      poll: { state: stateOf(entry, desired), interval: entry.poll, reason, from: maybeTimeView(from), longFlag },
     };
   };
 }

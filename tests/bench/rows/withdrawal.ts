@@ -34,14 +34,14 @@ export async function run({ size: { granted } }) {
   const noticedAt = logs.find(({ at, message }) => at > diesAt && message === 'feeds not live').at;
   const changes = patches.filter(({ annotation }) => annotation === POLL_ANNOTATION);
   const waiting = records - changes.filter(({ token, startedAt }) => token && startedAt < noticedAt).length;
-  const first = changes.find(({ token }) => !token);
-  if (!first || waiting === 0) throw new Error('no withdrawal had grants ahead of it');
+  const first = patches.find(({ token, startedAt }) => token?.includes('stand-in') && startedAt > diesAt);
+  if (!first || waiting === 0) throw new Error('no nudge of standing in had grants ahead of it');
   return { records, waiting, ms: first.startedAt - noticedAt };
 }
 
 export const findings = ({ records, ms }) => [
   {
-    measure: `A withdrawal's start, during ${whole(records)} grants (**simulated**, on a virtual clock)`,
+    measure: `The start of standing in, during ${whole(records)} grants (**simulated**, on a virtual clock)`,
     ours: time(ms),
     target: 'under a minute',
     met: ms < MINUTE,
@@ -51,4 +51,4 @@ export const findings = ({ records, ms }) => [
 
 export const details = ({ records, waiting, ms }) =>
   `Of ${whole(records)} grants, ${whole(waiting)} were waiting when the feed's silence was noticed. ` +
-  `The first withdrawal started ${time(ms)} later.`;
+  `The first nudge of standing in started ${time(ms)} later.`;
