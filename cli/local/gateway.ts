@@ -9,6 +9,7 @@ import { entriesIn } from '../input/events.ts';
 import { decode } from '../input/text.ts';
 import type { LocalBus } from './bus.ts';
 import { type FunctionHost, localFunctionName } from './functions.ts';
+import { answerHistoryCall, type HistoryApi } from './history-api.ts';
 
 /** There is no IAM here, so a caller below /reader stands for one who has only the reading right. */
 const INVOKE_PATH = /^(\/reader)?\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
@@ -16,7 +17,9 @@ const FEED_PATH = /^\/feeds\/([^/]*)\/([^/]*)\/?$/;
 
 interface Answer {
   readonly status: number;
+  /** It is sent as JSON, unless there is `text`. */
   readonly body?: unknown;
+  readonly text?: string;
   readonly headers?: Record<string, string>;
 }
 
@@ -24,6 +27,7 @@ const refuse = (status: number, message: string): Answer => ({ status, body: { m
 
 export interface Backend {
   readonly functions: FunctionHost;
+  readonly cloudTrail: HistoryApi;
   readonly bus: LocalBus;
   /** Puts these messages on the events queue. */
   accept(bodies: readonly string[]): Promise<void>;
@@ -31,12 +35,14 @@ export interface Backend {
   signalsOf(feed: Feed): readonly object[];
 }
 
-/** The local stack's one port: `POST /events`, `POST /feeds/ACCOUNT/REGION`, `GET /bus`, Lambda's Invoke and EventBridge's PutEvents. */
+/** The local stack's one port: `POST /events`, `POST /history`, `POST /feeds/ACCOUNT/REGION`, `GET /bus`, and a few of AWS's calls. */
 export function createGateway(backend: Backend): Server {
   return createServer({ keepAliveTimeout: 0 }, async (request, response) => {
-    const { status, body, headers } = await answer(backend, request).catch((error) => refuse(500, messageOf(error)));
+    const { status, body, text, headers } = await answer(backend, request).catch((error) =>
+      refuse(500, messageOf(error)),
+    );
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
-    response.end(body === undefined ? undefined : `${JSON.stringify(body)}\n`);
+    response.end(body === undefined ? text : `${JSON.stringify(body)}\n`);
   });
 }
 
@@ -47,16 +53,21 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   if (pathname === '/bus' && request.method === 'GET') return { status: 200, body: backend.bus.events };
   if (request.headers['x-amz-target'] === 'AWSEvents.PutEvents')
     return { status: 200, body: backend.bus.put(parseJson(new TextDecoder().decode(await readBody(request)))) };
+  if (pathname === '/' && request.method === 'POST') {
+    const text = new TextDecoder().decode(await readBody(request));
+    const answered = answerHistoryCall(backend.cloudTrail, request.headers, text);
+    if (answered) return answered;
+  }
   const [, onlyReads, functionName] = INVOKE_PATH.exec(pathname) ?? [];
   const [isFeed, account = '', region = ''] = FEED_PATH.exec(pathname) ?? [];
-  if (pathname !== '/events' && !isFeed && functionName === undefined)
+  if (pathname !== '/events' && pathname !== '/history' && !isFeed && functionName === undefined)
     return refuse(404, "send events to POST /events, and a feed's signals with POST /feeds/ACCOUNT/REGION");
   if (request.method !== 'POST') return { ...refuse(405, 'only POST is served'), headers: { allow: 'POST' } };
 
   const body = await readBody(request);
   if (body === undefined) return refuse(413, `the body is over ${LIMITS.requestBytes} bytes`);
   if (isFeed) return signal(backend, { account, region: region.toLowerCase() });
-  if (functionName === undefined) return accept(backend, body);
+  if (functionName === undefined) return accept(backend, body, pathname === '/history');
   if (onlyReads && functionName !== localFunctionName('reader')) {
     const refusal = refuse(403, `a caller of /reader may not invoke ${functionName}`);
     return { ...refusal, headers: { 'x-amzn-errortype': 'AccessDeniedException' } };
@@ -77,8 +88,8 @@ async function readBody(request: AsyncIterable<Buffer>): Promise<Buffer | undefi
   return bytes > LIMITS.requestBytes ? undefined : Buffer.concat(parts);
 }
 
-/** Takes whatever `match` takes in a file. It queues all of the entries, or refuses and queues none. */
-async function accept(backend: Backend, body: Buffer): Promise<Answer> {
+/** Takes whatever `match` takes in a file: all of the entries, or none. History keeps each call, even if its event `isLost`. */
+async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<Answer> {
   if (body.length === 0) return refuse(400, 'the body is empty; send one event or several');
   const allowance = { bytes: LIMITS.unzippedRequestBytes };
   async function* text(): AsyncGenerator<string> {
@@ -111,6 +122,8 @@ async function accept(backend: Backend, body: Buffer): Promise<Answer> {
     if (error instanceof RangeError) return tooDeep;
     throw error;
   }
+  const recorded = messages.filter((message) => backend.cloudTrail.history.record(parseJson(message))).length;
+  if (isLost) return { status: 202, body: { recorded, warning } };
   await backend.accept(messages);
   return { status: 202, body: { queued: messages.length, warning } };
 }

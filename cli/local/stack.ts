@@ -18,9 +18,11 @@ import type { AwsService, Runtime } from '../../shared/runtime/runtime.ts';
 import { FUNCTION_TIMEOUTS, type FunctionName } from '../../shared/runtime/stack.ts';
 import { LocalBus } from './bus.ts';
 import { type QueueSpec, queueArn, startEmbedded } from './embedded.ts';
+import { EventHistory } from './event-history.ts';
 import { runEventSource } from './event-source.ts';
 import { FunctionHost, localFunctionName } from './functions.ts';
 import { createGateway } from './gateway.ts';
+import type { HistoryApi } from './history-api.ts';
 import { listen, shutDown } from './loopback.ts';
 import { callLogger, type Observer, telemetryFor } from './observer.ts';
 import { healthyMember } from './signals.ts';
@@ -71,6 +73,8 @@ export interface LocalStack {
   readonly functions: FunctionHost;
   /** The functions' runtime, for reaching their table and queues without being observed. */
   readonly runtime: Runtime;
+  /** The model of CloudTrail's event history that the functions read. */
+  readonly cloudTrail: HistoryApi;
   invoke(name: FunctionName, event: unknown): Promise<unknown>;
   /** The signals that a healthy member sends now, and those of the `span` that the clock has skipped. */
   signalsOf(feed: Feed, span?: number): object[];
@@ -89,7 +93,10 @@ export async function startLocalStack(options: LocalStackOptions): Promise<Local
       'events',
       bodies.map((body) => ({ body })),
     );
-  const gateway = createGateway({ functions, bus: new LocalBus(), accept, signalsOf });
+  const history = new EventHistory(clock);
+  history.longestDelay = config.timing.historyLag;
+  const cloudTrail = { history, account: LOCAL.account, withoutRole: new Set<string>() };
+  const gateway = createGateway({ cloudTrail, functions, bus: new LocalBus(), accept, signalsOf });
   const url = await listen(gateway, options.port).catch(async (error: unknown) => {
     await embedded.close();
     throw error;
@@ -148,6 +155,7 @@ export async function startLocalStack(options: LocalStackOptions): Promise<Local
     url,
     functions,
     runtime,
+    cloudTrail,
     invoke,
     signalsOf,
     async close() {

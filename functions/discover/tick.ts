@@ -15,6 +15,7 @@ import { providersKey, readProviderFacts } from '../../shared/table/providers.ts
 import { putTicks, readTicks } from '../../shared/table/signals.ts';
 import { putSweepRequest } from '../../shared/table/sweeps.ts';
 import { clusterSyncKey, readClusterSync } from '../../shared/table/syncs.ts';
+import { orderHistories } from './history.ts';
 import { tallyJournal } from './journal.ts';
 import { type NotifyContext, notify } from './notify/notify.ts';
 import { sweepSpacing } from './plan.ts';
@@ -23,7 +24,7 @@ import { sweep } from './sweeps.ts';
 const AT_ONCE = { concurrency: 8 };
 const FEEDS_LOGGED = 20;
 
-/** The schedule's invocation. It starts a sync of each cluster, measures for the alarms, sweeps, tallies and notifies. */
+/** The schedule's invocation. It starts syncs and reads of history, measures for the alarms, sweeps, tallies and notifies. */
 export async function tick(context: NotifyContext, requestSync: RequestSync, deadline: Deadline): Promise<void> {
   await recordTick(context);
   const control = await readControl(context.table);
@@ -37,6 +38,7 @@ export async function tick(context: NotifyContext, requestSync: RequestSync, dea
   await measureBacklog(context, control);
   const overview = await readFeedOverview(context, clusters.keys());
   measureFeeds(context, overview);
+  await orderHistories(context, requestSync, overview.inUse);
   await sweep(context, { control, feeds: overview.feeds, providers }, deadline);
   await tallyJournal(context, control, deadline);
   await notify(context, control, overview.feeds);

@@ -7,17 +7,20 @@ import { messageOf } from '../../shared/errors.ts';
 import type { RecordFeed } from '../../shared/feeds/record.ts';
 import { parseJson } from '../../shared/json.ts';
 import type { Reading } from '../../shared/model/event.ts';
+import { fromHistory, recoverableId } from '../../shared/model/history.ts';
 import { type Hit, remainingHits } from '../../shared/model/hit.ts';
 import type { Nudge } from '../../shared/model/nudge.ts';
 import type { EventOutcome } from '../../shared/model/outcomes.ts';
 import type { Incoming } from '../../shared/runtime/lambda.ts';
 import type { LogFields } from '../../shared/runtime/telemetry.ts';
+import { type Receipt, readReceipts } from '../../shared/table/receipts.ts';
 import { rowId } from '../../shared/table/rows.ts';
 import { readSchedulesAhead } from '../../shared/table/schedules.ts';
 import type { Heard, Journal } from './journal.ts';
 import { createLookup } from './lookup.ts';
 import { createPeerReader } from './peers.ts';
 import { rankHits } from './ranks.ts';
+import { writeReceipts } from './receipts.ts';
 import { type Scheduler, scheduleTarget } from './schedule.ts';
 import type { Strays } from './strays.ts';
 
@@ -58,7 +61,9 @@ export async function routeBatch(
   }
 
   const lookUp = createLookup(context.table, signal, context.strays);
-  const hits = await pMap(messages, (message) => onBehalfOf([message], () => admit(context, lookUp, message)));
+  const receipts = new Map<string, Receipt>();
+  const batch = { ...context, lookUp, receipts };
+  const hits = await pMap(messages, (message) => onBehalfOf([message], () => admit(batch, message)));
   const smallestFirst = hits.sort((a, b) => a.length - b.length).flat();
   const byTarget = groupBy(smallestFirst, ({ target }) => rowId(target));
   const readPeers = createPeerReader(context.table, smallestFirst);
@@ -97,31 +102,57 @@ export async function routeBatch(
     smallestFirst.filter(({ messageId }) => failed.has(messageId)).map(({ change }) => change.id),
   );
   await context.journal.write(heard.filter(({ hit }) => !comesAgain.has(hit.change.id)));
+  const finished = [...receipts].flatMap(([messageId, receipt]) => (failed.has(messageId) ? [] : receipt));
+  await writeReceipts(context, finished);
   await context.strays.write();
   return failed;
 }
 
+interface BatchContext extends RouteContext {
+  readonly lookUp: ReturnType<typeof createLookup>;
+  /** What to write for each message, by its id, unless it fails. */
+  readonly receipts: Map<string, Receipt>;
+}
+
 /** Gives a message its outcome as an event, and returns the targets that it reached. */
 async function admit(
-  { read, recordFeed, control, journal, queues, telemetry }: RouteContext,
-  lookUp: ReturnType<typeof createLookup>,
+  { read, recordFeed, control, journal, table, queues, telemetry, lookUp, receipts }: BatchContext,
   { messageId, body }: Message,
 ): Promise<MessageHit[]> {
   const json = parseJson(body);
   const remaining = remainingHits.safeParse(json).data?.remainingHits;
   if (remaining) return remaining.map((hit) => ({ ...hit, messageId }));
 
-  const reading = read(json);
-  await recordFeed(reading);
-  journal.note(reading);
+  const { mark, recovered: copy } = fromHistory.safeParse(json).data ?? {};
+  if (mark !== undefined) {
+    receipts.set(messageId, { id: mark });
+    return [];
+  }
+
+  const recovered = copy ? true : undefined;
+  const reading = read(copy ?? json);
   const report = (outcome: EventOutcome, fields: LogFields): void => {
     telemetry.count(`event.${outcome}`);
-    telemetry.log(outcome === 'invalid' ? 'warn' : 'info', 'event', { outcome, event: reading.id, ...fields });
+    telemetry.log(outcome === 'invalid' ? 'warn' : 'info', 'event', {
+      outcome,
+      event: reading.id,
+      recovered,
+      ...fields,
+    });
   };
+  const id = recoverableId(reading);
+  // The event itself may only have been waiting in this queue, ahead of its copy.
+  if (recovered && id !== undefined && (await readReceipts(table, [id])).size > 0) {
+    report('ignored', { reason: 'already-routed' });
+    return [];
+  }
+  if (id !== undefined) receipts.set(messageId, { id, recovered });
+  await recordFeed(reading);
+  journal.note(reading);
 
   switch (reading.type) {
     case 'change': {
-      const hits = await lookUp(reading);
+      const hits = await lookUp({ ...reading, recovered });
       const { action, account, principal, ruleFailed } = reading;
       const keys = reading.keys.slice(0, KEYS_LOGGED).map(({ key }) => key);
       report(hits.length > 0 ? 'routed' : 'unrouted', {

@@ -113,7 +113,7 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
 /** A position follows from the event and its targets alone, so an event that is delivered again finds its entry there. */
 function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntry[] {
   const { change } = heard[0].hit;
-  const { id, action, feed = feedId({}), time = now } = change;
+  const { id, action, feed = feedId({}), time = now, inHistory, recovered } = change;
   const changedAt = time > now + MINUTE ? now : time;
   // A batch can hold an event twice. The first says what it did.
   const byTarget = [...groupBy(heard, ({ hit }) => targetId(hit.target))].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -125,6 +125,8 @@ function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntr
     feed,
     changedAt,
     arrivedAt: now,
+    inHistory,
+    recovered,
     reached: part.map(([, [{ hit, isFirst: _first, isNews: _news, ...what }]]) => ({
       ...what,
       target: hit.target,

@@ -29,7 +29,7 @@ export function createLookup(
   };
 
   return async (change) => {
-    const { keys, account, id, action, time, principal, feed, urgent } = change;
+    const { keys, account, id, action, time, principal, feed, urgent, inHistory, recovered } = change;
     const strayKeys: ScopedKey[] = [];
     const found = await pMap(
       keys,
@@ -48,7 +48,7 @@ export function createLookup(
     // A service's own events name no principal, so each type of them counts as a caller.
     const caller = digest(principal ?? action);
     return reached.map(({ key, route }) => ({
-      change: { id, action, time, ...callerOf(change), feed, urgent },
+      change: { id, action, time, ...callerOf(change), feed, urgent, inHistory, recovered },
       target: route.target,
       via: digest(caller + key.key),
       class: urgent ? 'urgent' : 'normal',

@@ -38,7 +38,17 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     table: {
       reads: ['GetItem', 'BatchGetItem', 'Query'],
       writes: ['PutItem', 'BatchWriteItem'],
-      partitions: [...BACKLOG, 'heartbeats', 'signals', 'sweepRequests', 'journal', 'outbox', 'strays', 'unannounced'],
+      partitions: [
+        ...BACKLOG,
+        'heartbeats',
+        'signals',
+        'sweepRequests',
+        'journal',
+        'outbox',
+        'receipt',
+        'strays',
+        'unannounced',
+      ],
     },
   },
   nudge: {
@@ -51,7 +61,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     },
   },
   discover: {
-    sends: ['bulk', INBOXES],
+    sends: ['events', 'bulk', INBOXES],
     invokes: ['discover'],
     table: {
       ...SYNCING,
@@ -64,6 +74,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
         'backlogs',
         'parked',
         'hub',
+        'history',
         'sweepRequests',
         'sweeps',
         'journal',

@@ -1,3 +1,4 @@
+import { historyRoleName } from '../../shared/clouds/aws/history.ts';
 import { NOTIFICATION_SOURCE } from '../../shared/model/notification.ts';
 import { workerQueues } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
@@ -89,6 +90,16 @@ function notifying({ stage, config }: Deployment): Statement[] {
   return [allow('Notify', ['events:PutEvents'], [arn('events', `event-bus/${busName(stage)}`)], onlyOurs)];
 }
 
+/** IAM cannot limit `LookupEvents` to a resource. */
+function readingHistory({ stage, config }: Deployment): Statement[] {
+  if (config.timing.historyEvery === 0) return [];
+  const roles = arn('iam', `role/${historyRoleName(namePrefix(stage), '*')}`, { region: '', account: '*' });
+  return [
+    allow('ReadHistory', ['cloudtrail:LookupEvents'], ['*']),
+    allow('AssumeHistoryRoles', ['sts:AssumeRole'], [roles]),
+  ];
+}
+
 const onlyThrough = (services: readonly string[]): Statement['Condition'] => ({
   StringEquals: { 'kms:ViaService': services.map((service) => sub(`${service}.${REGION}.amazonaws.com`)) },
 });
@@ -164,7 +175,7 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
     ...(callsClusters ? clusters(deployment) : []),
     ...(name === 'admin' || name === 'reader' ? inspection(deployment) : []),
     ...(name === 'admin' ? [redrive(deployment)] : []),
-    ...(name === 'discover' ? notifying(deployment) : []),
+    ...(name === 'discover' ? [...notifying(deployment), ...readingHistory(deployment)] : []),
     ...(secret ? [allow('ReadAzureSecret', ['secretsmanager:GetSecretValue'], [secretArn(secret)])] : []),
     ...(callsClusters ? vpc(deployment, name) : []),
     ...(name === 'reader' ? keyToRead(deployment) : key(deployment, keyServices)),

@@ -1,5 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import * as z from 'zod/mini';
+import { historyOrder } from '../model/history.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 /** What the `discover` function is invoked with. The schedule sends no cluster, which means all of them. */
@@ -9,6 +10,8 @@ export const syncRequest = z.object({
   cluster: z.optional(z.string()),
   /** How many invocations have run out of time on this sync before. */
   continued: z.optional(z.number()),
+  /** The feeds whose history is to be read, in place of a sync. */
+  histories: z.optional(z.array(historyOrder)),
 });
 
 export type SyncRequest = z.infer<typeof syncRequest>;

@@ -39,7 +39,9 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
     const last = await readSignal(table, signal, feed);
     // Only a heartbeat has a schedule by which a single loss would show.
     const arrivals = await arrive(feed, last, time, signal === 'heartbeat' ? missedAfter(silentAfter) : silentAfter);
-    const isStored = await putSignal(table, signal, { ...last, ...feed, ...arrivals });
+    const hasReceipts = signal === 'heartbeat' && config.timing.historyEvery > 0;
+    const receiptsSince = hasReceipts ? (last?.receiptsSince ?? clock.now()) : undefined;
+    const isStored = await putSignal(table, signal, { ...last, ...feed, ...arrivals, receiptsSince });
     if (!isStored) await recordSignal(signal, feed, time);
   }
 

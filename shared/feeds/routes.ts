@@ -62,6 +62,8 @@ export interface RoutedFeed extends FeedStatus {
 export interface FeedOverview {
   /** Those that are not live come first, and among them those with the most routes. */
   readonly feeds: readonly RoutedFeed[];
+  /** Those of them that have been heard, and that a route may depend on. */
+  readonly inUse: readonly RoutedFeed[];
   /** Routes that lack an account or a region, so that their events may come through any of several feeds. */
   readonly unplaced: {
     readonly routes: number;
@@ -103,7 +105,8 @@ export function joinRoutes(heard: ReadonlyMap<string, FeedStatus>, counts: Route
   }
   const isLive = (feed: RoutedFeed): number => Number(feed.state === 'live');
   feeds.sort((a, b) => isLive(a) - isLive(b) || b.routes - a.routes || feedId(a).localeCompare(feedId(b)));
-  return { feeds, unplaced };
+  const inUse = known.filter((feed) => scopeIdsOf(feed).some((id) => id in counts));
+  return { feeds, inUse, unplaced };
 }
 
 /** Every feed that is heard or that routes depend on. It reads one item for each kind, and the manual routes. */

@@ -1,29 +1,16 @@
 import { Sha256 } from '@aws-crypto/sha256-js';
 import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
-import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
+import { STSClient } from '@aws-sdk/client-sts';
 import { SignatureV4 } from '@smithy/signature-v4';
-import type { AwsCredentialIdentity } from '@smithy/types';
+import { assumeRole } from '../assume-role.ts';
 import { MINUTE } from '../clock.ts';
 import { type ClusterAccess, type Connection, type Credentials, eksClusterOf } from '../model/connection.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { cachedAccess, credentialStep } from './cached-access.ts';
-import { CLIENT_NAME } from './transport.ts';
 
 /** EKS accepts a token for this long after it is signed, but no longer than the credentials that signed it last. */
 const TOKEN_LIFETIME = 15 * MINUTE;
 const RENEW_EARLY = MINUTE;
-
-async function assumeRole(sts: STSClient, roleArn: string): Promise<AwsCredentialIdentity> {
-  const { Credentials } = await sts.send(new AssumeRoleCommand({ RoleArn: roleArn, RoleSessionName: CLIENT_NAME }));
-  const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } = Credentials ?? {};
-  if (!AccessKeyId || !SecretAccessKey) throw new Error('STS returned no credentials');
-  return {
-    accessKeyId: AccessKeyId,
-    secretAccessKey: SecretAccessKey,
-    sessionToken: SessionToken,
-    expiration: Expiration,
-  };
-}
 
 async function locate(eks: EKSClient, name: string, arn: string): Promise<Credentials> {
   const { cluster = {} } = await eks.send(new DescribeClusterCommand({ name }));

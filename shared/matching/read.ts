@@ -58,7 +58,8 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
     const exclusion = exclusionOf(finding);
     if (exclusion) return { type: 'excluded', reason: exclusion, ...about };
     if (meaning.type === 'heartbeat') return { ...meaning, id, ...when };
-    const write = { ...about, feed: feedId({ account, region }), ...(oversized && { oversized }) };
+    const kept = finding.inHistory && config.timing.historyEvery > 0 && { inHistory: finding.inHistory };
+    const write = { ...about, feed: feedId({ account, region }), ...(oversized && { oversized }), ...kept };
     if (meaning.type !== 'change') return { ...meaning, ...write };
 
     const keys = distinctKeys(meaning.keys);

@@ -16,6 +16,8 @@ export interface FeedHints {
   readonly signOfLife?: SignOfLife;
   /** The feed and service of a write whose parameters were too large to report. It may have changed anything there. */
   readonly oversized?: FeedPart;
+  /** It is a write that the feed's history keeps too, so it can be recovered if it is lost. */
+  readonly inHistory?: true;
 }
 
 /** An event that reports a change to the resources in `keys`. It holds identifiers only. */
@@ -34,6 +36,8 @@ export interface Change extends FeedHints, Readonly<Caller> {
   readonly urgent: boolean;
   /** Set if the expression of an event rule failed on this event, so that some keys may be missing. */
   readonly ruleFailed?: true;
+  /** Its event had not come, and it was found in history. */
+  readonly recovered?: true;
 }
 
 /** An event that calls for no lookup. `reason` is a short name such as `read-only`, the same in logs and in `match`. */

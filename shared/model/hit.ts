@@ -15,6 +15,8 @@ const hit = z.object({
     ...caller.shape,
     feed: z.optional(z.string()),
     urgent: z.boolean(),
+    inHistory: z.optional(z.literal(true)),
+    recovered: z.optional(z.literal(true)),
   }),
   target,
   /** A digest of the caller and of the key whose route led to the target. */

@@ -35,6 +35,12 @@ export interface Runtime {
   readonly kubeconfig?: (context: string) => ClusterAccess;
 }
 
+/** The stack's account, and what all its names begin with. The URL of each of its queues holds both. */
+export function placeOf({ KUBENUDGE_QUEUE_PREFIX }: Environment): { account: string; prefix: string } {
+  const [account = '', prefix = ''] = KUBENUDGE_QUEUE_PREFIX.replace(/-$/, '').split('/').slice(-2);
+  return { account, prefix };
+}
+
 /** The SDK would wait on a silent connection for ever; this way it retries while the invocation still has time. */
 const requestHandler = { connectionTimeout: 2 * SECOND, requestTimeout: 5 * SECOND, throwOnRequestTimeout: true };
 

@@ -50,6 +50,9 @@ const changeEntry = z.object({
   changedAt: z.number(),
   arrivedAt: z.number(),
   reached: z.array(reached),
+  /** These two are as `Change` has them. */
+  inHistory: z.optional(z.literal(true)),
+  recovered: z.optional(z.literal(true)),
   /** Another entry has the first targets of this change. */
   continued: z.optional(z.boolean()),
   /** It was written after its position may have been tallied, so a copy is tallied in its place. */

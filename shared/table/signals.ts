@@ -16,7 +16,12 @@ const arrivals = z.object({
 });
 
 /** `revision` counts the item's writes. */
-const feedArrivals = z.extend(arrivals, { ...feed.shape, revision: z.optional(z.number()) });
+const feedArrivals = z.extend(arrivals, {
+  ...feed.shape,
+  revision: z.optional(z.number()),
+  /** Of a heartbeat: since when the feed has been subscribed, and `route` has written receipts for its events. */
+  receiptsSince: z.optional(z.number()),
+});
 
 const canaryArrivals = z.extend(feedArrivals, {
   /** The rule that it comes through, and all the rules of its sender. An older template's canary names neither. */

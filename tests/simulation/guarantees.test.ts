@@ -49,6 +49,8 @@ test.for([
   ['11: a single lost signal starts a sweep of its feed, and of no other', 'brief-loss', 6],
   ['11: the sweep after a return survives crashes and failing calls', 'troubled-return', 15],
   ["11: a gap in the hub's own running costs one sweep", 'hub-gap', 5],
+  ['11: a lost event is recovered from history within 35 minutes, and wakes only its targets', 'lost-event', 4],
+  ['11: what a gap loses is recovered within 20 minutes, and no sweep follows', 'recovered-gap', 4],
   ['11: a flapping feed piles up no nudges', 'flapping', 2],
   ["12: a silent feed's objects keep their long polls, and are nudged in place of short ones", 'lost-feed', 2],
   ['12: a feed that stays out, or keeps failing, loses its long polls in the end', 'abandoned-feed', 4],

@@ -217,9 +217,15 @@ const promptWorkOvertakes: Oracle = function* ({ world }) {
 /** Any resource may have changed in a gap, so each has to be nudged after it. Only a running hub can sweep during one. */
 const gapsAreMadeUpFor: Oracle = function* (stage) {
   const { world } = stage;
-  for (const { cause, region, from, until } of world.history.feedGaps) {
+  for (const { cause, region, from, until, hasHistory } of world.history.feedGaps) {
     for (const object of world.history.objects.filter(({ type }) => regionOf(type) === (region ?? regionOf(type)))) {
       const times = object.patches.map(({ startedAt }) => startedAt);
+      if (hasHistory) {
+        for (const { resource, at } of world.history.changes.filter(({ at }) => from <= at && at < until))
+          if (resource === object.state.resource && !times.some((time) => at <= time && time <= at + 35 * MINUTE))
+            yield `${object.id} was not nudged within 35 minutes of its change at ${stamp(at)}, which history had`;
+        continue;
+      }
       // One whose long poll was withdrawn polls by itself, through the gap and after it.
       const withdrawn = object.patches.some(({ token, startedAt }) => !token && startedAt > from);
       const pollsByItself = withdrawn && !stateAt(object, until)?.poll;

@@ -13,6 +13,7 @@ import {
 } from './scenarios/bulk.ts';
 import { catchUp, checks, delivery, discovery, install, lateLook, restore } from './scenarios/churn.ts';
 import { briefLoss, flapping, hubGap, silence, troubledReturn } from './scenarios/feeds.ts';
+import { lostEvent, recoveredGap } from './scenarios/history.ts';
 import { burst, feedback, flood, lostRoute, storm, urgent } from './scenarios/merging.ts';
 import {
   changeInFlight,
@@ -73,6 +74,8 @@ const MIX = {
   'troubled-return': [troubledReturn, 2],
   'hub-gap': [hubGap, 1],
   flapping: [flapping, 1],
+  'lost-event': [lostEvent, 1],
+  'recovered-gap': [recoveredGap, 1],
   'lost-feed': [lostFeed, 1],
   'abandoned-feed': [abandonedFeed, 1],
   'lost-cover': [lostCover, 4],

@@ -173,6 +173,7 @@ export function createCloudTrailReader(config: Config, names: Names): (event: JS
       account,
       region,
       oversized: feed && isOversized(record, service, name) ? { ...feed, service } : undefined,
+      inHistory: true,
       ...callerOfRecord(record),
       meaning: reason === undefined ? meaningOf(event, name, place) : ignored(reason),
     };

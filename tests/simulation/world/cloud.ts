@@ -1,6 +1,11 @@
 /** The cloud's resources: how an object describes each, and the call that changes it. */
+import { EventHistory } from '../../../cli/local/event-history.ts';
+import { cloudTrailHistory } from '../../../shared/clouds/aws/history.ts';
+import type { Config } from '../../../shared/config/schema.ts';
 import { ACCOUNT, arn, callEvent, nativeEvent, REGION } from '../../fixtures/events/builders.ts';
 import { KINDS } from '../../support/kinds.ts';
+import type { Call } from './process.ts';
+import type { World } from './world.ts';
 
 /** Stands in every request and spec, and must turn up in no log, item or nudge. */
 export const PAYLOAD = 'confidential-payload';
@@ -94,6 +99,41 @@ export const spotWarning = (id: string, instance: Resource): object => ({
   ...nativeEvent('aws.ec2', 'EC2 Spot Instance Interruption Warning', { 'instance-id': instance.id }),
   id,
 });
+
+/** CloudTrail's event history. It is used only where a deployment sets `timing.historyEvery`. */
+export class CloudTrail {
+  readonly model: EventHistory;
+  /** What a lookup meets with at present, by region. One that hangs fails after the client's five seconds. */
+  readonly faults = new Map<string, 'no-role' | 'throttled' | 'hung'>();
+  /** When each lookup came, by region. */
+  readonly lookups: { region: string; at: number }[] = [];
+
+  constructor(readonly world: World) {
+    this.model = new EventHistory({ now: () => world.now, random: () => world.random.next() });
+  }
+
+  /** Records a call as made now, and returns its event with that time. Any other event is returned as it is. */
+  record(event, delay?: number): object {
+    if (!event.detail?.eventSource) return event;
+    const time = new Date(Math.floor(this.world.now / 1000) * 1000).toISOString();
+    const dated = { ...event, time, detail: { ...event.detail, eventTime: time } };
+    this.model.record(dated, delay);
+    return dated;
+  }
+
+  /** The port through which one process reads it. */
+  port = (config: Config, call: Call) =>
+    cloudTrailHistory(config, (feed) => (input) => {
+      const fault = this.faults.get(feed.region);
+      const lookUp = () => {
+        this.lookups.push({ region: feed.region, at: this.world.now });
+        if (!fault) return this.model.lookUp(feed, input);
+        const name = { 'no-role': 'AccessDenied', throttled: 'ThrottlingException', hung: 'TimeoutError' }[fault];
+        throw Object.assign(new Error(`simulated ${name}`), { name });
+      };
+      return call(`looks up ${feed.region}`, lookUp, { takes: fault === 'hung' ? 5000 : 0 });
+    });
+}
 
 /** What can arrive besides changes: a read, a write that names nothing, and something that is no event. */
 export const NOISE = [

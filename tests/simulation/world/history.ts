@@ -5,7 +5,7 @@ import type { Queue } from './queue.ts';
 
 export interface SentEvent {
   readonly id: string;
-  readonly body: string;
+  body: string;
   readonly resources: ReadonlySet<Resource>;
   /** The cluster whose controller made the call. */
   readonly by?: string;
@@ -61,6 +61,8 @@ export class History {
   readonly feedGaps: {
     cause: 'forwarding' | 'trail' | 'rule' | 'hub';
     region?: string;
+    /** History can be read all through it, so only what has changed is owed a nudge. */
+    hasHistory?: boolean;
     from: number;
     until: number;
   }[] = [];

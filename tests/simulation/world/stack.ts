@@ -3,6 +3,7 @@
 import { healthyMember } from '../../../cli/local/signals.ts';
 import { tendBacklog } from '../../../functions/discover/backlog.ts';
 import { discover } from '../../../functions/discover/discover.ts';
+import { readHistories } from '../../../functions/discover/history.ts';
 import { nudgeBatch } from '../../../functions/nudge/batch.ts';
 import { nudgeContext } from '../../../functions/nudge/context.ts';
 import { reportBatch } from '../../../functions/report/batch.ts';
@@ -28,7 +29,7 @@ import {
 import { cacheControl } from '../../../shared/table/control.ts';
 import type { Item, Table } from '../../../shared/table/table.ts';
 import { ACCOUNT } from '../../fixtures/events/builders.ts';
-import { PAYLOAD } from './cloud.ts';
+import { CloudTrail, PAYLOAD } from './cloud.ts';
 import type { Cluster } from './cluster.ts';
 import type { SentEvent } from './history.ts';
 import { type Call, Process } from './process.ts';
@@ -46,6 +47,8 @@ export function deployment(settings: object = {}) {
     providerConfigs: { default: ACCOUNT },
     workers: ['east', 'west'],
     ...settings,
+    // Reading history costs calls, so it is off unless a scenario asks for it.
+    timing: { historyEvery: '0s', ...settings.timing },
   });
   const clock = { now: () => playing.now, random: () => playing.random.next() };
   const environment = { KUBENUDGE_QUEUE_PREFIX: 'queues/' };
@@ -70,6 +73,7 @@ export class Stack {
   readonly partitions: Partitions = new Map();
   /** What fails outright at present. A function that is down ends each invocation before it has done anything. */
   readonly down = new Set<FunctionName | 'table' | 'table writes' | 'queues'>();
+  readonly cloudTrail: CloudTrail;
   readonly events: Queue;
   readonly nudges: Queue;
   readonly bulk: Queue;
@@ -86,6 +90,7 @@ export class Stack {
   constructor(world: World) {
     playing = world;
     this.#world = world;
+    this.cloudTrail = new CloudTrail(world);
     const { clock, telemetry } = new Process(world, 'operator');
     const reach = this.#reach(async (_, effect) => effect());
     const stack = this;
@@ -116,7 +121,10 @@ export class Stack {
 
   queues = (): Queue[] => [...this.#queues.values()];
 
+  /** If the stack reads history, the event's call goes there too. */
   accept(event: SentEvent): void {
+    if (this.deployed.config.timing.historyEvery > 0)
+      event.body = JSON.stringify(this.cloudTrail.record(JSON.parse(event.body)));
     this.#onTheirWay.set(event.body, event);
     this.events.send(event.body);
   }
@@ -143,6 +151,8 @@ export class Stack {
 
   /** Invokes `discover`, and has the cluster's worker run a round. Without a cluster, this is the schedule's tick. */
   sync(request = {}): void {
+    if (request.histories)
+      return void this.#invoke('discover', (context, deadline) => readHistories(context, request.histories, deadline));
     this.clusters.get(request.cluster)?.worker?.sync();
     const { random } = this.#world;
     const hurried = this.#world.suffers('listing') ? 3 * SECOND + random.between(20, 200) : undefined;
@@ -209,6 +219,7 @@ export class Stack {
         journal: createJournal(ports),
         strays: createStrays(ports),
       }),
+      ...(name === 'discover' && { history: this.cloudTrail.port(ports.config, call) }),
       requestSync: (request) => call('invokes discover', () => this.sync(request)),
     };
     return { process, context };
@@ -242,7 +253,9 @@ export class Stack {
       const put = (some: typeof messages) => {
         for (const { body, delay, group } of some) {
           world.trace?.(`${queue} gets ${body}`);
-          history.leaked ||= queue !== 'events-dead' && body.includes(PAYLOAD);
+          // A recovered event is an event like any other.
+          const isEvent = queue === 'events-dead' || (queue === 'events' && body.startsWith('{"v":1,"recovered":'));
+          history.leaked ||= !isEvent && body.includes(PAYLOAD);
           if (this.#queues.has(queue)) this.#queues.get(queue).send(body, delay, group);
           else history.deadLetters.push({ body });
         }

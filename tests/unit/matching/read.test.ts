@@ -50,6 +50,7 @@ describe('an event', () => {
     const event = callEvent('ssm:PutParameter', { name: '/shop/url', value: 'hunter2', description: 'private' });
     expect(read(event)).toEqual({
       type: 'change',
+      inHistory: true,
       feed: '111122223333/eu-west-1',
       session: 'session',
       via: 'cli',

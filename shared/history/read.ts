@@ -1,0 +1,139 @@
+/** Reads one feed's history, and sends `route` the calls whose events never came. `plan.ts` has the protocol. */
+import { type Deadline, SECOND, uniqueId } from '../clock.ts';
+import { type History, type HistoryPage, NoRoleError, ThrottledError } from '../clouds/history.ts';
+import { messageOf } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import type { Reading } from '../model/event.ts';
+import { feedId } from '../model/feed.ts';
+import { type FromHistory, type HistoryOrder, recoverableId } from '../model/history.ts';
+import type { Ports } from '../runtime/ports.ts';
+import { type FeedHistory, readHistory, replaceHistory } from '../table/history.ts';
+import { readReceipts } from '../table/receipts.ts';
+import { afterRun, afterSetback, begun, isHeldUp, type Progress, type Span, spanOf } from './plan.ts';
+
+export interface HistoryContext extends Ports {
+  readonly history: History;
+  readonly read: (event: unknown) => Reading;
+}
+
+/** No page is begun after this, so that the next tick finds the run ended and can order another. */
+const RUN_FOR = 50 * SECOND;
+
+/** What the last page of a run may take, if each of its calls has to time out. */
+const WIND_DOWN = 40 * SECOND;
+
+class NotRoutedError extends Error {
+  override name = 'NotRoutedError';
+}
+
+export async function readFeedHistory(context: HistoryContext, order: HistoryOrder, deadline: Deadline): Promise<void> {
+  const { table, clock, config, telemetry } = context;
+  const stored = await readHistory(table, order);
+  if ((stored?.revision ?? 0) !== order.revision) return;
+  const now = clock.now();
+  // Only the holder of this write goes on, so two runs never share the feed's rate.
+  const history = await replaceHistory(table, begun(stored, order, now, now + RUN_FOR + WIND_DOWN));
+  if (!history) return;
+
+  const next = await attempt(context, history, order, Math.min(now + RUN_FOR, deadline.at)).catch((error: unknown) =>
+    afterSetback(history, order, setbackOf(error), config.timing),
+  );
+  await replaceHistory(table, next);
+  const { state, error } = next;
+  if (state !== stored?.state || state === 'failing')
+    telemetry.log(state === 'read' ? 'info' : 'warn', 'history', { feed: feedId(order), state, reason: error });
+}
+
+const setbackOf = (error: unknown): Pick<FeedHistory, 'state' | 'error'> => ({
+  state: error instanceof NoRoleError ? 'no-role' : 'failing',
+  error: messageOf(error).slice(0, LIMITS.identifierLength),
+});
+
+/**
+ * A mark follows what was recovered through the queue, and nothing more is read until it has its receipt. So no call is
+ * sent twice while `route` is dead or behind. A feed that misses its signals always gets a mark, since `route` may be why.
+ */
+async function attempt(
+  context: HistoryContext,
+  history: FeedHistory,
+  order: HistoryOrder,
+  stopAt: number,
+): Promise<FeedHistory> {
+  const { table, clock, config } = context;
+  const { awaited } = history;
+  if (awaited !== undefined && (await readReceipts(table, [awaited])).size === 0) {
+    await send(context, [{ mark: awaited }]);
+    throw new NotRoutedError('the route function has not taken what was last read');
+  }
+  const span = spanOf(history, order, config.timing);
+  const progress = await run(context, order, span, stopAt);
+  const mark = order.hurried || progress.oldestSent !== undefined ? `mark-${uniqueId(clock)}` : undefined;
+  if (mark !== undefined) await send(context, [{ mark }]);
+  const next = { ...afterRun(history, span, progress, clock.now()), awaited: mark };
+  if (!isHeldUp(history, progress) || next.state !== 'read') return next;
+  const heldUp = setbackOf(new NotRoutedError('the route function keeps failing on a recovered event'));
+  return afterSetback({ ...next, setbacks: history.setbacks }, order, heldUp, config.timing);
+}
+
+/** A failure after the first page only ends the run, so that the next goes on from there. */
+async function run(context: HistoryContext, order: HistoryOrder, span: Span, stopAt: number): Promise<Progress> {
+  const { clock, history, telemetry } = context;
+  const ended = new AbortController();
+  const nextPage = history.open(order, span, ended.signal);
+  let progress: Progress | undefined;
+  try {
+    for (;;) {
+      const { page, askedAt } = await patiently(context, nextPage, stopAt);
+      const oldestSent = (await recover(context, page)) ?? progress?.oldestSent;
+      progress = { isDone: page.isLast, oldest: page.oldest ?? progress?.oldest, oldestSent };
+      if (page.isLast || Math.max(askedAt + history.interval, clock.now()) >= stopAt) return progress;
+      await clock.sleep(Math.max(askedAt + history.interval - clock.now(), 0));
+    }
+  } catch (error) {
+    if (!progress) throw error;
+    telemetry.log('warn', 'history left for the next tick', { feed: feedId(order), error: messageOf(error) });
+    return progress;
+  } finally {
+    ended.abort();
+  }
+}
+
+/** Asks again while it is throttled, each time after about twice as long. */
+async function patiently(
+  { clock, history }: HistoryContext,
+  nextPage: () => Promise<HistoryPage>,
+  stopAt: number,
+): Promise<{ page: HistoryPage; askedAt: number }> {
+  for (let wait = 2 * history.interval; ; wait *= 2) {
+    const askedAt = clock.now();
+    try {
+      return { page: await nextPage(), askedAt };
+    } catch (error) {
+      if (!(error instanceof ThrottledError) || clock.now() + wait >= stopAt) throw error;
+      await clock.sleep(wait * (1 - clock.random() / 4));
+    }
+  }
+}
+
+/** Sends the page's calls that have no receipt, and returns the time of the oldest. */
+async function recover(context: HistoryContext, { events }: HistoryPage): Promise<number | undefined> {
+  const calls = events.flatMap((each) => {
+    const id = recoverableId(context.read(each.event));
+    return id === undefined ? [] : { ...each, id };
+  });
+  const ids = calls.map(({ id }) => id);
+  const receipts = await readReceipts(context.table, ids);
+  const lost = calls.filter(({ id }) => !receipts.has(id));
+  if (lost.length === 0) return undefined;
+  await send(
+    context,
+    lost.map(({ event }) => ({ recovered: event })),
+  );
+  return Math.min(...lost.map(({ time }) => time));
+}
+
+const send = ({ queues }: Ports, messages: readonly Omit<FromHistory, 'v'>[]): Promise<void> =>
+  queues.send(
+    'events',
+    messages.map((message) => ({ body: JSON.stringify({ v: 1, ...message }) })),
+  );

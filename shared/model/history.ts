@@ -1,0 +1,30 @@
+import * as z from 'zod/mini';
+import type { Reading } from './event.ts';
+import { feed } from './feed.ts';
+
+/** What the tick asks of the reader for one feed. */
+export const historyOrder = z.extend(feed, {
+  /** That of the feed's stored item. If the item has changed since, another order has been carried out. */
+  revision: z.number(),
+  /** The feed may be losing its events, so it is read up to the present. */
+  hurried: z.boolean(),
+  /** Where to begin if the feed has no cursor. */
+  start: z.number(),
+});
+
+export type HistoryOrder = z.infer<typeof historyOrder>;
+
+/** What the reader puts on the `events` queue: an event that never came, or a mark that only asks for a receipt. */
+export const fromHistory = z.object({
+  v: z.literal(1),
+  recovered: z.optional(z.looseObject({})),
+  mark: z.optional(z.string()),
+});
+
+export type FromHistory = z.infer<typeof fromHistory>;
+
+/** The id of an event that history keeps and whose loss would matter. `route` writes a receipt for each of these. */
+export const recoverableId = (reading: Reading): string | undefined =>
+  (reading.type === 'change' || (reading.type === 'unnamed' && reading.oversized)) && reading.inHistory
+    ? reading.id
+    : undefined;
