@@ -1,10 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { queueChanged, queueObject, recordObject, recordsChanged, roleArnOf } from '../../cli/local/sample.ts';
+import { notify } from '../../functions/discover/notify/notify.ts';
+import { notificationResources } from '../../infra/stack/notifications.ts';
 import { hubRule, sourceRules } from '../../infra/subscriptions/rules.ts';
 import { MINUTE, systemClock } from '../../shared/clock.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { createEventReader } from '../../shared/matching/read.ts';
+import { readControl } from '../../shared/table/control.ts';
 import { times } from '../support/objects.ts';
 import { eventually, patched } from '../support/pipeline.ts';
 import { nextSync, registerWorker, startWorker } from '../support/worker.ts';
@@ -161,6 +164,39 @@ describe('notifications and Kubernetes Events', () => {
     expect(offered).toEqual([[a], [a, b], [a, b]]);
     expect(posted).toHaveLength(2);
     expect(logs.filter(({ message }) => message === 'Kubernetes Events not recorded')).toHaveLength(2);
+  });
+
+  it('give each change one id, although ticks overlap and one crashes after it has sent', async () => {
+    const { cluster, send, settle, runtime, table, queues } = await start({ notifications: true });
+    await cluster('prod', ['a', 'b'].map(queueObject));
+    const sent = new Map();
+    async function publish(notifications) {
+      for (const { id, eventIds } of notifications.map(({ detail }) => JSON.parse(detail))) sent.set(id, eventIds);
+      return [];
+    }
+    const tickOn = async (its) => notify({ ...runtime, table: its, queues, publish }, await readControl(table), []);
+    const changes = ['a', 'b'].map((name) => queueChanged(name, DANA));
+
+    await send(changes[0]);
+    await settle();
+    await expect(tickOn({ ...table, deleteMany: () => Promise.reject(new Error('crash')) })).rejects.toThrow('crash');
+    await send(changes[1]);
+    await settle();
+    await Promise.all([table, table, table].map(tickOn));
+    await tickOn(table);
+    expect([...sent.values()]).toEqual(changes.map(({ detail }) => [detail.eventID]));
+  });
+
+  it("go to the topic, unless a member has put them on the stack's bus", async () => {
+    const topicArn = `arn:aws:sns:us-east-1:${ACCOUNT}:drift`;
+    const { cluster, tick, bus, runtime } = await start({ notifications: { topicArn } });
+    await cluster('prod', [queueObject('a')]);
+    await tick(queueChanged('a', DANA));
+    const rule = notificationResources({ stage: 'local', config: runtime.config }).NotificationsRule.Properties;
+    const pattern = JSON.parse(JSON.stringify(rule.EventPattern).replace('{"Ref":"AWS::AccountId"}', `"${ACCOUNT}"`));
+    const [event] = await bus();
+    expect([event, { ...event, account: '444455556666' }].map((each) => matches(pattern, each))).toEqual([true, false]);
+    expect(rule.Targets).toMatchObject([{ Arn: topicArn, InputPath: '$.detail.summary' }]);
   });
 
   it('reach a cluster through its worker, and none that is paused, in shadow mode or has not opted in', async () => {
