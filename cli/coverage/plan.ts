@@ -73,7 +73,8 @@ const isShorter = ({ provider }: SurveyedKind, targetPoll: number): boolean => (
 function actionFor(kinds: Kinds, targetPoll: number): ProviderPlan['action'] {
   if (!['crossplane', 'ack'].includes(kinds[0].profile.name)) return 'keep';
   const isShort = kinds.some((kind) => canBeSlowed(kind) && isShorter(kind, targetPoll));
-  if (isShort && honours(kinds) === 'yes') return 'manage-polls';
+  const coversAny = kinds.some(({ objects }) => objects.some(isCovered));
+  if (isShort && coversAny && honours(kinds) === 'yes') return 'manage-polls';
   if (kinds.some((kind) => blockersOf(kind, targetPoll).length > 0)) return 'blocked';
   return isShort ? 'set-flag' : 'keep';
 }

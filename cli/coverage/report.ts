@@ -115,7 +115,10 @@ function adviceFor(plan: ProviderPlan): string[] {
         'It reads per-object intervals. Leave its flag short, and run `kubenudge clusters add NAME --manage-polls`.',
       ];
     case 'blocked':
-      return ['These stand in the way of a long flag:', ...listBlockers(plan.blockers)];
+      return [
+        `These stand in the way of ${plan.covered === 0 ? 'any long poll' : 'a long flag'}:`,
+        ...listBlockers(plan.blockers),
+      ];
     case 'set-flag':
       return [...howToSet(plan), '', ...(plan.yaml ?? '').trimEnd().split('\n')];
   }
@@ -172,5 +175,5 @@ export function adviceOnAccounts(kinds: readonly SurveyedKind[]): string {
   const problem = `the account of ${unplaced.length} of these objects is unknown, so a namesake in any account wakes them, and they are not covered.`;
   if (keys.length === 0) return problem;
   const more = keys.length > KEYS_SHOWN ? ` and ${keys.length - KEYS_SHOWN} more` : '';
-  return `${problem} No role was found for these ProviderConfigs, so give each its account under providerConfigs: ${keys.slice(0, KEYS_SHOWN).join(', ')}${more}. A key holds in every cluster, unless it is written CLUSTER:KEY.`;
+  return `${problem} These ProviderConfigs show no role or project, so give each its account under providerConfigs: ${keys.slice(0, KEYS_SHOWN).join(', ')}${more}. A key holds in every cluster, unless it is written CLUSTER:KEY.`;
 }

@@ -7,7 +7,6 @@ import type { Dismissal, FeedHints, Heartbeat } from '../model/event.ts';
 import type { FeedState } from '../model/feed.ts';
 import type { Scope, ScopedKey } from '../model/key.ts';
 import type { KubeObject } from '../model/target.ts';
-import type { KnownGaps } from './gap.ts';
 import type { CloudSettings } from './settings.ts';
 import type { View } from './view.ts';
 
@@ -17,8 +16,6 @@ export interface Cloud extends CloudSettings, Names {
   readonly kindRules: readonly KindRule[];
   /** The other data that decides an object's keys. When it changes, discovery lists every object again. */
   readonly keyData: unknown;
-  /** Why some of its objects must keep polling although they have keys. An object has the first gap that fits it. */
-  readonly gaps: KnownGaps;
   readonly feeds: Feeds;
   /** Absent if its ProviderConfigs show no account. */
   readonly providerConfigs?: ProviderConfigs;

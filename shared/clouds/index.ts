@@ -6,8 +6,9 @@ import { aws } from './aws/index.ts';
 import { azure } from './azure/index.ts';
 import type { Cloud, ServiceTraits } from './cloud.ts';
 import { dnsName } from './dns.ts';
+import { google } from './google/index.ts';
 
-export const CLOUDS: readonly Cloud[] = [aws, azure];
+export const CLOUDS: readonly Cloud[] = [aws, azure, google];
 
 /** The cloud that the stack itself runs in. Its events come through EventBridge, with a feed for each region. */
 export const HOME: Cloud = aws;

@@ -2,6 +2,7 @@
  * The one definition of covered: every change that the poll of an object's controller would find also reaches it as an
  * event. It takes the object's own cover, settings that let its events in, and a stack that hears them.
  */
+import { uniqBy } from 'es-toolkit';
 import { cloudOfService, feedOf } from '../clouds/index.ts';
 import type { Config } from '../config/schema.ts';
 import { KNOWN_GAPS } from '../matching/gaps.ts';
@@ -49,10 +50,12 @@ export const ownReason = (reason: string, gap = ''): Pick<Uncovered, 'reason' | 
 
 /** What the settings lack for the events of these keys to arrive. This much can be told without a stack. */
 export function missingSettings(config: Config, keys: readonly ScopedKey[]): Uncovered[] {
-  return [...new Set(keys.map(({ key }) => serviceOf(key)))].flatMap((service) => {
+  const lacks = [...new Set(keys.map(({ key }) => serviceOf(key)))].flatMap((service) => {
     const lack = cloudOfService(service).feeds.lackOf(config, service);
     return lack ? uncovered(lack.reason, lack.about) : [];
   });
+  // All the services of a cloud may lack the same function.
+  return uniqBy(lacks, ({ reason, about }) => `${reason} ${about}`);
 }
 
 export function coverOf({ keys, ownCover, gap, finding }: CoverFacts, stack: StackState): Cover {

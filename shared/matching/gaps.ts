@@ -1,11 +1,11 @@
 /** The known gaps of docs/matching.md: why an object that has keys must keep polling all the same. */
 
 import { type KnownGap, type KnownGaps, meets } from '../clouds/gap.ts';
-import { CLOUDS } from '../clouds/index.ts';
+import { GAPS_BY_CLOUD } from '../clouds/gaps.ts';
 import { memoize } from '../clouds/memo.ts';
 import { fitsKind, type KubeObject } from '../model/target.ts';
 
-const GAPS = CLOUDS.flatMap(({ gaps }) => Object.entries(gaps));
+const GAPS = Object.values(GAPS_BY_CLOUD).flatMap((gaps) => Object.entries(gaps));
 
 /** The gaps of all clouds, by name. */
 export const KNOWN_GAPS: KnownGaps = Object.fromEntries(

@@ -60,7 +60,9 @@ function printCounts(): void {
   const kinds = crds.filter((crd) => !isNamespacedCopy(crd));
   const byController = groupBy(kinds, (crd) => groupOf(crd).split('.').slice(-3).join('.'));
   for (const [groups, all] of byController) {
-    const gapsOf = (crd) => selections.filter(({ fitting }) => fitting.includes(crd));
+    // A gap that any object can have, such as a project given by its number, says nothing of a kind.
+    const ofSome = selections.filter(({ fitting }) => !all.every((crd) => fitting.includes(crd)));
+    const gapsOf = (crd) => ofSome.filter(({ fitting }) => fitting.includes(crd));
     const always = all.filter((crd) => gapsOf(crd).some(({ conditions }) => conditions.length === 0)).length;
     const never = all.filter((crd) => gapsOf(crd).length === 0).length;
     const sometimes = all.length - always - never;

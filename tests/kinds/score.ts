@@ -21,7 +21,7 @@ export interface Result {
 }
 
 /** A gap of only some objects does not excuse a call that leaves the others asleep. */
-const alwaysHasGap = (object): boolean =>
+export const alwaysHasGap = (object): boolean =>
   Object.values(KNOWN_GAPS)
     .flatMap(({ objects }) => objects)
     .some(({ kinds, conditions }) => conditions.length === 0 && fitsKind(kinds, object));

@@ -10,11 +10,11 @@ import { annotated } from '../support/objects.ts';
 
 const { config } = configFrom({
   kinds: [
-    { kind: 'Bucket.storage.gcp.upbound.io', service: 'storage', ids: '{metadata.name}', reviewed: true },
+    { kind: 'Bucket.storage.example.upbound.io', service: 'storage', ids: '{metadata.name}', reviewed: true },
     { kind: ['Vouched.sqs.aws.*', 'NetworkACL.*'], reviewed: true },
     { kind: 'Listed.sqs.aws.*' },
   ],
-  providerConfigs: { gcp: ACCOUNT },
+  providerConfigs: { foreign: ACCOUNT },
 });
 const identify = createIdentifier(config);
 
@@ -29,10 +29,10 @@ const identity = azure(
 );
 const accelerator = upjet('Accelerator.globalaccelerator', arn('globalaccelerator', 'accelerator/a1', ''));
 const googleBucket = {
-  apiVersion: 'storage.gcp.upbound.io/v1beta1',
+  apiVersion: 'storage.example.upbound.io/v1beta1',
   kind: 'Bucket',
   metadata: { name: 'assets' },
-  spec: { forProvider: { region: REGION }, providerConfigRef: { name: 'gcp' } },
+  spec: { forProvider: { region: REGION }, providerConfigRef: { name: 'foreign' } },
 };
 const secret = { name: 'db', key: 'password' };
 

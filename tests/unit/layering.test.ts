@@ -86,7 +86,7 @@ test("the worker's command loads nothing of the local stack", async () => {
   expect(files.filter((file) => /^(cli\/local|functions)\//.test(file))).toEqual([]);
 });
 
-test('route loads no Kubernetes client, and no AWS client that could describe a resource', async () => {
+test('route loads no Kubernetes client, no AWS client that could describe a resource, and no data of cover', async () => {
   const { metafile } = await build({
     absWorkingDir: ROOT,
     stdin: functionOptions('route').stdin,
@@ -100,4 +100,7 @@ test('route loads no Kubernetes client, and no AWS client that could describe a 
   const packages = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
   const clients = new Set(packages.filter((name) => /client|^node:https/.test(name)));
   expect(clients).toEqual(new Set(['@aws-sdk/client-dynamodb', '@aws-sdk/client-sqs']));
+  expect(Object.keys(metafile.inputs).filter((file) => /^shared\/clouds\/.*gaps|reviewed-kinds/.test(file))).toEqual(
+    [],
+  );
 });

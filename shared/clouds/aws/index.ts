@@ -5,7 +5,6 @@ import type { Cloud, Finding, Names } from '../cloud.ts';
 import { nameOfCaller } from './callers.ts';
 import { createCloudTrailReader } from './cloudtrail.ts';
 import { FEEDS } from './feeds.ts';
-import { GAPS } from './gaps/index.ts';
 import { IDENTIFIER_WORDS } from './identifiers.ts';
 import { keysOfFilling } from './keys.ts';
 import { KIND_RULES } from './kinds.ts';
@@ -47,7 +46,6 @@ export const aws: Cloud = {
   ...AWS,
   kindRules: KIND_RULES,
   keyData: [keyFacts, IDENTIFIER_WORDS, SIDE_EFFECTS, PRINCIPAL_FIELDS],
-  gaps: GAPS,
   feeds: FEEDS,
   providerConfigs: PROVIDER_CONFIGS,
   bareNames: {

@@ -3,7 +3,6 @@ import type { Cloud } from '../cloud.ts';
 import { nameOfCaller } from './callers.ts';
 import { readEvent } from './events.ts';
 import { FEEDS } from './feeds.ts';
-import { GAPS } from './gaps/index.ts';
 import { azureKey, INLINE_CHILDREN, isArmId } from './keys.ts';
 import { isAzureGroup, KIND_RULES, LINKS, resourceOf } from './objects.ts';
 import { AZURE } from './settings.ts';
@@ -18,7 +17,6 @@ export const azure: Cloud = {
   ...AZURE,
   kindRules: KIND_RULES,
   keyData: [INLINE_CHILDREN, LINKS],
-  gaps: GAPS,
   feeds: FEEDS,
   createReader: () => readEvent,
   serviceOfGroup: (group) => (isAzureGroup(group) ? 'azure' : undefined),

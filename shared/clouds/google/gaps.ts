@@ -1,4 +1,5 @@
-/** Why objects of provider-upjet-gcp must keep polling although they have keys. Only cover reads this. */
+/** Why objects of provider-upjet-gcp must keep polling although they have keys. */
+import { COMMON_GAPS } from '../common-gaps.ts';
 import { type Condition, has, is, isOtherThan, type KnownGaps, lacks, of } from '../gap.ts';
 import { upjetGcp } from './kinds.ts';
 
@@ -29,7 +30,6 @@ const PROJECT_NUMBER = /^(v1\/)?(projects\/)?\d+(\/|$)/;
 
 const CUSTOM_ROLES = ['projects/*', 'organizations/*'];
 
-/** An object has the first gap that fits it. */
 export const GAPS: KnownGaps = {
   'google-data-access': {
     misses: 'most',
@@ -126,9 +126,8 @@ export const GAPS: KnownGaps = {
       gcp('servicenetworking', 'Connection'),
     ],
   },
-  'google-follows-job': {
-    misses: 'some',
-    reason: 'its status follows a job or a rollout, which can end at any time with no call',
+  'follows-job': {
+    ...COMMON_GAPS['follows-job'],
     objects: [gcp('bigquery', 'Job'), gcp('cloudrun', 'Service V2*'), gcp('dataflow', 'Job'), gcp('dataproc', 'Job')],
   },
   'google-through-another': {

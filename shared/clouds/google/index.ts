@@ -1,7 +1,6 @@
 import type { Cloud } from '../cloud.ts';
 import { createReader } from './events.ts';
 import { FEEDS } from './feeds.ts';
-import { GAPS } from './gaps.ts';
 import { keysForName, keysOfReference } from './keys.ts';
 import { KIND_FACTS } from './kinds.ts';
 import { resourceOf } from './objects.ts';
@@ -13,7 +12,6 @@ export const google: Cloud = {
   ...GOOGLE,
   kindRules: [],
   keyData: [KIND_FACTS, [...GROUP_SERVICES]],
-  gaps: GAPS,
   feeds: FEEDS,
   providerConfigs: PROVIDER_CONFIGS,
   createReader,

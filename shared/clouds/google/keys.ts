@@ -58,12 +58,15 @@ export function keysOfReference(text: string): ScopedKey[] | undefined {
   return name && [keyOf(name)];
 }
 
+/** The collections of GKE and Dataproc, whose names may have `zones` or `regions` as Compute Engine's do. */
+const ALSO_IN_REGIONS = ['autoscalingPolicies', 'clusters', 'jobs', 'workflowTemplates'];
+
 /** As `keysOfReference`, and for a relative name, its key in each service that has such a collection. */
 export function keysForName(text: string): ScopedKey[] {
   const keys = keysOfReference(text);
   if (keys || !isWholeName(text) || text.includes('//')) return keys ?? [];
   const [collection] = ownStepsOf(parseName('', text));
   if (collection === undefined) return [keyOf(parseName('cloudresourcemanager', text))];
-  const isOfCompute = /^projects\/[^/]+\/(global|regions|zones)\//.test(text) && collection !== 'clusters';
+  const isOfCompute = /^projects\/[^/]+\/(global|regions|zones)\//.test(text) && !ALSO_IN_REGIONS.includes(collection);
   return (isOfCompute ? ['compute'] : apisWithCollection(collection)).map((api) => keyOf(parseName(api, text)));
 }

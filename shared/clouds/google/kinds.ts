@@ -15,6 +15,8 @@ export interface KindFacts {
   readonly api?: string;
   /** Its name, or that of the resource which it is a part of. The first that can be filled counts, and then the id. */
   readonly name?: readonly string[];
+  /** Other names that an entry may have for the same resource. */
+  readonly aliases?: readonly string[];
   /** Other names whose changes it shows. `{self}`, `{collection}` and `{parent}` are its own name and those above it. */
   readonly shows?: readonly string[];
   /** Resources that it does not lie in, and whose deletion changes it all the same. */
@@ -139,7 +141,7 @@ const RELATIVES: readonly KindFacts[] = [
   { kind: upjetGcp('bigtable', 'Instance'), shows: ['{self}/clusters'] },
   { kind: upjetGcp('cloudfunctions2', 'Function'), shows: ['run:{serviceConfig.service}'] },
   { kind: upjetGcp('cloudplatform', 'Project'), shows: ['cloudbilling:{self}'] },
-  { kind: upjetGcp('cloudplatform', 'ServiceAccount'), shows: ['serviceAccounts/{uniqueId}'] },
+  { kind: upjetGcp('cloudplatform', 'ServiceAccount'), aliases: ['serviceAccounts/{uniqueId}'] },
   { kind: upjetGcp('compute', 'Address Disk RegionDisk'), links: ['{users}'] },
   { kind: upjetGcp('compute', 'Instance InstanceFromTemplate'), shows: ['{bootDisk.source}'] },
   { kind: upjetGcp('compute', 'InstanceGroup'), links: ['{instances}'] },
@@ -156,7 +158,7 @@ const RELATIVES: readonly KindFacts[] = [
   // An entry that does not say which member of a collection has changed names the collection.
   { kind: upjetGcp('dns', 'RecordSet'), shows: ['managedZones/{managedZone}/rrsets'] },
   { kind: [...upjetGcp('dns', 'ResponsePolicyRule'), ...upjetGcp('sql', 'Database')], shows: ['{collection}'] },
-  { kind: upjetGcp('iap', 'WebBackendServiceIAMMember'), shows: ['{collection}'] },
+  { kind: upjetGcp('iap', 'WebBackendServiceIAMMember'), aliases: ['{collection}'] },
   { kind: upjetGcp('kms', 'CryptoKey'), shows: ['{self}/cryptoKeyVersions'] },
   // A project's exclusions are those of this sink.
   { kind: upjetGcp('logging', 'ProjectExclusion'), shows: ['sinks/_Default'] },

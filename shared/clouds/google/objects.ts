@@ -128,12 +128,13 @@ export function resourceOf(view: View, configured: string | undefined): Resource
   const namesOf = (templates: readonly string[] = []): Name[] => templates.flatMap((one) => fill(one, context));
   const numbered = self.project ? [] : [...byNumber(self, self.projectNumber), ...byNumber(self)];
   const own = numbered.length > 0 ? numbered : [self];
+  const aliases = facts.flatMap((fact) => namesOf(fact.aliases));
   const shown = facts.flatMap(({ shows }) => namesOf(shows));
   const part = policyPartOf(view);
 
   function keys(): ScopedKey[] {
     const ofPolicy = facts.some(({ showsPolicy }) => showsPolicy) ? own.map(policyKeys.any) : [];
-    const ofOwn = own.flatMap((name) => (part ? keysOfPolicyPart(view, part, name) : keyOf(name)));
+    const ofOwn = [...own, ...aliases].flatMap((name) => (part ? keysOfPolicyPart(view, part, name) : keyOf(name)));
     return [...ofOwn, ...shown.map((name) => keyOf(name)), ...ofPolicy];
   }
 

@@ -86,6 +86,11 @@ describe('the plan', () => {
       computedReadsPerHour: { now: 12, after: 6.08 },
     });
   });
+
+  it('does not advise --manage-polls where no object would get a long poll', () => {
+    const [modern] = planned(uncovered('a', MODERN));
+    expect(modern).toMatchObject({ action: 'blocked', covered: 0, blockers: [{ reason: 'secret-reference' }] });
+  });
 });
 
 describe('the check', () => {

@@ -48,14 +48,16 @@ describe('whether a kind can poll less', () => {
 describe('a routable object that is not covered', () => {
   const withSpec = (spec) => ({ ...queue('a'), spec });
   const accelerator = upjet('Accelerator.globalaccelerator', arn('globalaccelerator', 'accelerator/a1', ''));
-  const google = { ...upjet('Bucket.storage', 'assets'), apiVersion: 'storage.gcp.upbound.io/v1beta1' };
-  const settings = { kinds: [{ kind: 'Bucket.storage.gcp.upbound.io', service: 'storage', ids: '{externalName}' }] };
+  const foreign = { ...upjet('Bucket.storage', 'assets'), apiVersion: 'storage.example.upbound.io/v1beta1' };
+  const settings = {
+    kinds: [{ kind: 'Bucket.storage.example.upbound.io', service: 'storage', ids: '{externalName}' }],
+  };
   const password = { users: [{ passwordSecretRef: { name: 'db', key: 'password' } }] };
 
   it.each([
     ['secret-reference', 'no', withSpec({ forProvider: password })],
     ['region-not-forwarded', 'conditional', accelerator],
-    ['unknown-cloud', 'no', google],
+    ['unknown-cloud', 'no', foreign],
     ['known-gap', 'partly', upjet('NetworkACL.ec2', 'acl-0aa11bb2', { ownerId: ACCOUNT })],
     ['unknown-account', 'conditional', upjet('Bucket.s3', 'assets')],
   ])('has the reason %s, and its kind says %s', (reason, canPollLess, object) => {

@@ -4,7 +4,7 @@ import { plan } from '../../../cli/coverage/plan.ts';
 import { formatCoverage } from '../../../cli/coverage/report.ts';
 import { surveyObjects } from '../../../cli/coverage/scan.ts';
 import { HOUR } from '../../../shared/clock.ts';
-import { CLOUDS } from '../../../shared/clouds/index.ts';
+import { GAPS_BY_CLOUD } from '../../../shared/clouds/gaps.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { KNOWN_GAPS, knownGapOf } from '../../../shared/matching/gaps.ts';
 import { ACCOUNT, arn, RESOURCE_GROUP } from '../../fixtures/events/builders.ts';
@@ -88,17 +88,17 @@ describe('a known gap', () => {
     expect(gapOf(ack('VPCEndpoint.ec2', {}, { state }))).toBe('awaits-acceptance');
   });
 
-  it.each(CLOUDS)('has a name that no other subject of $name uses', ({ name, gaps }) => {
+  it.each(['aws', 'azure'])('has a name that no other subject of %s uses', (name) => {
     const written = Object.entries(import.meta.glob('../../../shared/clouds/*/gaps/*.ts', { eager: true }))
       .filter(([path]) => path.includes(`/${name}/`) && !path.endsWith('/index.ts'))
       .flatMap(([, file]) => Object.values(file))
       .flatMap(Object.values)
       .filter((value) => value.reason);
-    expect(Object.keys(gaps)).toHaveLength(written.length);
+    expect(Object.keys(GAPS_BY_CLOUD[name])).toHaveLength(written.length);
   });
 
   it('has the same meaning in each cloud that uses its name', () => {
-    for (const [name, { objects, ...meaning }] of CLOUDS.flatMap(({ gaps }) => Object.entries(gaps)))
+    for (const [name, { objects, ...meaning }] of Object.values(GAPS_BY_CLOUD).flatMap(Object.entries))
       expect(KNOWN_GAPS[name], name).toEqual({ ...meaning, objects: expect.arrayContaining(objects) });
   });
 });

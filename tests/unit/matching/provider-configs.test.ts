@@ -39,7 +39,7 @@ it('an object gets the account of the ProviderConfig that its provider would use
     community('Bucket.s3', 'assets'),
     { ...local, metadata: { name: 'assets', namespace: 'blog' } },
     { ...bucket, spec: { providerConfigRef: { name: 'constructor' } } },
-    { ...bucket, apiVersion: 'storage.gcp.upbound.io/v1beta1' },
+    { ...bucket, apiVersion: 'storage.example.upbound.io/v1beta1' },
   ];
   expect(objects.map((object) => providerAccountOf(accounts, object))).toEqual([A, B, C, D, ...Array(3)]);
 });

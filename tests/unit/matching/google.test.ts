@@ -1,0 +1,417 @@
+import { describe, expect, it } from 'vitest';
+import { reduceEntry } from '../../../shared/clouds/google/entry.ts';
+import { isServiceCalled, keysForName, serviceOfGroup } from '../../../shared/clouds/index.ts';
+import { configFrom } from '../../../shared/config/load.ts';
+import { LIMITS } from '../../../shared/limits.ts';
+import { createIdentifier } from '../../../shared/matching/identify.ts';
+import { samePrincipal } from '../../../shared/matching/principals.ts';
+import { createEventReader } from '../../../shared/matching/read.ts';
+import { sameResource, serviceOf } from '../../../shared/model/key.ts';
+import { auditEntry, PROJECT, PROJECT_NUMBER } from '../../fixtures/events/google.ts';
+import { gcp } from '../../fixtures/matching/objects.ts';
+
+const { config } = configFrom({});
+const [read, identify] = [createEventReader(config), createIdentifier(config)];
+
+const wakes = (entry, object, clues = {}) =>
+  (read(entry).keys ?? []).some((key) => identify(object, clues).keys.some((route) => sameResource(key, route)));
+
+const P = `projects/${PROJECT}`;
+const BY_NUMBER = `projects/${PROJECT_NUMBER}`;
+const ELSEWHERE = 'projects/acme-test';
+const COMPUTE = 'https://www.googleapis.com/compute/v1';
+const ROBOT = `builder@${PROJECT}.iam.gserviceaccount.com`;
+const OTHER_ROBOT = `backup@${PROJECT}.iam.gserviceaccount.com`;
+const KEY = `${P}/locations/us/keyRings/main/cryptoKeys/db`;
+const CLUSTER = `${P}/locations/us-east1-b/clusters/blue`;
+
+const topic = (name, project = P) => gcp('Topic.pubsub', `${project}/topics/${name}`);
+const topicCall = (method = 'UpdateTopic', more = {}) =>
+  auditEntry('pubsub', `google.pubsub.v1.Publisher.${method}`, `${P}/topics/jobs`, more);
+const vm = (zone) => gcp('Instance.compute', `${P}/zones/${zone}/instances/gate`);
+const record = (name, type, managedZone = 'outer') =>
+  gcp('RecordSet.dns', `${P}/managedZones/${managedZone}/rrsets/${name}/${type}`, { managedZone });
+const pool = (name, cluster = 'blue') =>
+  gcp('NodePool.container', `${PROJECT}/us-east1-b/${cluster}/${name}`, {
+    project: PROJECT,
+    location: 'us-east1-b',
+    cluster,
+  });
+const version = (number) => gcp('SecretVersion.secretmanager', `projects/${number}/secrets/token/versions/3`);
+const sqlUser = (instance) => gcp('User.sql', `app//${instance}`, { instance, project: PROJECT });
+const grant = (kind, resource, role, member, fields = {}) =>
+  gcp(kind, `${resource}/${role}/${member.toLowerCase()}`, { role, member, ...fields });
+const projectGrant = (role, member, project = PROJECT) =>
+  grant('ProjectIAMMember.cloudplatform', project, role, member, { project });
+const withDelta = (policyDelta) => ({ payload: { serviceData: { policyDelta } } });
+const projectPolicy = (more) => auditEntry('cloudresourcemanager', 'SetIamPolicy', P, more);
+const dnsChange = (change, more = {}) =>
+  auditEntry('dns', 'dns.changes.create', 'managedZones/outer', { payload: { request: { change } }, ...more });
+
+const KIM = projectGrant('roles/viewer', 'user:Kim@example.com');
+const LEE = projectGrant('roles/viewer', 'user:lee@example.com');
+const AUDIT = gcp('ProjectIAMAuditConfig.cloudplatform', `${PROJECT}/audit_config/allServices`, {
+  project: PROJECT,
+  service: 'allServices',
+});
+
+/** What an entry is, the entry, the objects that it wakes, and those that sleep through it. */
+const CASES = [
+  [
+    'a relative name',
+    topicCall(),
+    [topic('jobs')],
+    [topic('Jobs'), topic('jobs', ELSEWHERE), gcp('Subscription.pubsub', `${P}/subscriptions/jobs`)],
+  ],
+  [
+    'a full name',
+    auditEntry('pubsub', 'UpdateTopic', `//pubsub.googleapis.com/${P}/topics/jobs`),
+    [topic('jobs')],
+    [topic('mail')],
+  ],
+  [
+    "a project's number",
+    auditEntry('compute', 'v1.compute.instances.stop', `${BY_NUMBER}/zones/us-east1-b/instances/gate`),
+    [vm('us-east1-b'), gcp('AttachedDisk.compute', `${P}/zones/us-east1-b/instances/gate/logs`)],
+    [vm('us-east1-c'), gcp('Instance.compute', `${ELSEWHERE}/zones/us-east1-b/instances/gate`)],
+  ],
+  [
+    'a name that two services have',
+    auditEntry('redis', 'UpdateInstance', `${P}/locations/us-east1/instances/a`),
+    [gcp('Instance.redis', `${P}/locations/us-east1/instances/a`)],
+    [gcp('Instance.filestore', `${P}/locations/us-east1/instances/a`)],
+  ],
+  [
+    'a name that leaves `global` out',
+    auditEntry('cloudbuild', 'UpdateBuildTrigger', `${P}/triggers/7`),
+    [gcp('Trigger.cloudbuild', `${P}/locations/global/triggers/7`)],
+    [gcp('Trigger.cloudbuild', `${P}/locations/us-east1/triggers/7`)],
+  ],
+  [
+    'a bucket, whatever project the object believes it to be in',
+    auditEntry('storage', 'storage.buckets.update', 'projects/_/buckets/logs'),
+    [
+      gcp('Bucket.storage', 'logs', { project: PROJECT }),
+      gcp('Bucket.storage', 'acme-test/logs', { project: 'acme-test' }),
+    ],
+    [gcp('Bucket.storage', 'logs-2'), gcp('BucketObject.storage', 'logs-a/b', { bucket: 'logs', name: 'a/b' })],
+  ],
+  [
+    'a network, which holds its peerings',
+    auditEntry('compute', 'v1.compute.networks.removePeering', `${P}/global/networks/hub`),
+    [gcp('NetworkPeering.compute', 'hub/out', { network: `${COMPUTE}/${P}/global/networks/hub` })],
+    [
+      gcp('NetworkPeering.compute', 'hub/out', { network: `${COMPUTE}/${ELSEWHERE}/global/networks/hub` }),
+      gcp('Subnetwork.compute', `${P}/regions/us-east1/subnetworks/a`, { network: 'hub' }),
+    ],
+  ],
+  [
+    'a node pool, in a zone',
+    auditEntry('container', 'SetNodePoolSize', `${P}/zones/us-east1-b/clusters/blue/nodePools/gpu`),
+    [pool('gpu'), gcp('Cluster.container', CLUSTER)],
+    [pool('cpu'), pool('gpu', 'green')],
+  ],
+  ['a cluster', auditEntry('container', 'UpdateCluster', CLUSTER), [pool('gpu')], [pool('gpu', 'green')]],
+  [
+    "a key's new version, which only the labels name",
+    auditEntry('cloudkms', 'CreateCryptoKeyVersion', KEY, { labels: { crypto_key_version_id: '4' } }),
+    [gcp('CryptoKey.kms', KEY), gcp('CryptoKeyVersion.kms', `${KEY}/cryptoKeyVersions/4`)],
+    [gcp('CryptoKeyVersion.kms', `${KEY}/cryptoKeyVersions/3`)],
+  ],
+  [
+    'a collection, with the name in the request',
+    auditEntry('logging', 'CreateLogMetric', `${P}/metrics`, { payload: { request: { metric: { name: 'web/5xx' } } } }),
+    [gcp('Metric.logging', 'web/5xx', { project: PROJECT })],
+    [gcp('Metric.logging', '5xx', { project: PROJECT })],
+  ],
+  [
+    "BigQuery's older format",
+    auditEntry('bigquery', 'tableservice.insert', `${P}/datasets/crm/tables`, {
+      payload: {
+        serviceData: { tableInsertRequest: { resource: { tableName: { datasetId: 'crm', tableId: 'leads' } } } },
+      },
+    }),
+    [gcp('Table.bigquery', `${PROJECT}/crm/leads`, { project: PROJECT, datasetId: 'crm' })],
+    [gcp('Dataset.bigquery', `${P}/datasets/crm`)],
+  ],
+  [
+    "a database's user, under its instance",
+    auditEntry('cloudsql', 'cloudsql.users.delete', `instances/${PROJECT}:main`),
+    [sqlUser('main')],
+    [sqlUser('spare'), gcp('Database.sql', `${P}/instances/main/databases/app`)],
+  ],
+  [
+    "Cloud Run's first API",
+    auditEntry('run', 'ReplaceService', `namespaces/${PROJECT}/services/api`, { labels: { location: 'us-east1' } }),
+    [gcp('V2Service.cloudrun', `${P}/locations/us-east1/services/api`)],
+    [gcp('V2Service.cloudrun', `${P}/locations/us-west1/services/api`)],
+  ],
+  [
+    'a secret that both sides know only by number',
+    auditEntry('secretmanager', 'DisableSecretVersion', `${BY_NUMBER}/secrets/token/versions/3`),
+    [version(PROJECT_NUMBER)],
+    [version('17')],
+  ],
+  [
+    'such a secret by its id',
+    auditEntry('secretmanager', 'DeleteSecret', `${P}/secrets/token`),
+    [version(PROJECT_NUMBER)],
+    [topic('token')],
+  ],
+  [
+    'DNS records',
+    dnsChange({ deletions: [{ name: 'API.example.com.', type: 'A' }] }),
+    [record('api.example.com.', 'A')],
+    [record('api.example.com.', 'TXT'), record('api.example.com.', 'A', 'inner')],
+  ],
+  [
+    'a part of a split change of records',
+    dnsChange({ deletions: [{ name: 'api.exa', type: 'A' }] }, { split: { totalSplits: 2 } }),
+    [record('www.example.com.', 'TXT')],
+    [record('www.example.com.', 'TXT', 'inner')],
+  ],
+  [
+    "a policy's delta",
+    projectPolicy(
+      withDelta({ bindingDeltas: [{ role: 'roles/viewer', member: 'deleted:user:kim@example.com?uid=12' }] }),
+    ),
+    [KIM],
+    [
+      LEE,
+      AUDIT,
+      projectGrant('roles/editor', 'user:kim@example.com'),
+      projectGrant('roles/viewer', 'user:kim@example.com', 'acme-test'),
+    ],
+  ],
+  [
+    'a delta of audit settings',
+    projectPolicy(withDelta({ auditConfigDeltas: [{ service: 'allServices' }] })),
+    [AUDIT],
+    [KIM],
+  ],
+  ['a policy with no delta', projectPolicy(), [KIM, LEE, AUDIT], [gcp('Project.cloudplatform', P), topic('jobs')]],
+  [
+    'a delta that is too large to look up',
+    projectPolicy(
+      withDelta({
+        bindingDeltas: Array.from({ length: LIMITS.keysPerEvent }, (_, n) => ({ role: 'r', member: `m${n}` })),
+      }),
+    ),
+    [KIM],
+    [topic('jobs')],
+  ],
+  [
+    "an organization's policy",
+    auditEntry('cloudresourcemanager', 'SetIamPolicy', 'organizations/55', { log: 'organizations/55' }),
+    [grant('OrganizationIAMMember.cloudplatform', '55', 'roles/viewer', 'allUsers', { orgId: '55' })],
+    [grant('FolderIAMMember.cloudplatform', 'folders/55', 'roles/viewer', 'allUsers', { folder: 'folders/55' }), KIM],
+  ],
+  [
+    'the deletion of a service account, by its number',
+    auditEntry('iam', 'DeleteServiceAccount', 'projects/-/serviceAccounts/1077', { labels: { email_id: ROBOT } }),
+    [
+      gcp('ServiceAccount.cloudplatform', `${P}/serviceAccounts/${ROBOT}`),
+      gcp('ServiceAccountKey.cloudplatform', `${P}/serviceAccounts/${ROBOT}/keys/9f`),
+      projectGrant('roles/viewer', `serviceAccount:${ROBOT}`, 'acme-test'),
+    ],
+    [projectGrant('roles/viewer', `serviceAccount:${OTHER_ROBOT}`)],
+  ],
+  [
+    "the deletion of a service account's key",
+    auditEntry('iam', 'DeleteServiceAccountKey', 'projects/-/serviceAccounts/1077/keys/9f', {
+      labels: { email_id: ROBOT },
+    }),
+    [gcp('ServiceAccountKey.cloudplatform', `${P}/serviceAccounts/${ROBOT}/keys/9f`)],
+    [projectGrant('roles/viewer', `serviceAccount:${ROBOT}`)],
+  ],
+  [
+    'the deletion of a topic',
+    topicCall('DeleteTopic'),
+    [
+      gcp('Subscription.pubsub', `${ELSEWHERE}/subscriptions/a`, { topic: `${P}/topics/jobs` }),
+      grant('TopicIAMMember.pubsub', `${P}/topics/jobs`, 'roles/viewer', 'allUsers'),
+    ],
+    [gcp('Subscription.pubsub', `${ELSEWHERE}/subscriptions/a`, { topic: 'jobs' })],
+  ],
+  [
+    'an update of a topic',
+    topicCall(),
+    [topic('jobs')],
+    [
+      gcp('Subscription.pubsub', `${P}/subscriptions/a`, { topic: `${P}/topics/jobs` }),
+      grant('TopicIAMMember.pubsub', `${P}/topics/jobs`, 'roles/viewer', 'allUsers'),
+    ],
+  ],
+  [
+    'the deletion of a project',
+    auditEntry('cloudresourcemanager', 'DeleteProject', BY_NUMBER),
+    [topic('jobs'), KIM],
+    [topic('jobs', ELSEWHERE)],
+  ],
+  [
+    'a service that is turned off',
+    auditEntry('serviceusage', 'DisableService', `${BY_NUMBER}/services/pubsub.googleapis.com`),
+    [topic('jobs'), gcp('ProjectService.cloudplatform', `${PROJECT}/pubsub.googleapis.com`, { project: PROJECT })],
+    [vm('us-east1-b')],
+  ],
+];
+
+describe.each(CASES)('an entry of %s', (_, entry, woken, asleep) => {
+  it('wakes its objects, cluster-scoped or namespaced, and no others', () => {
+    const namespaced = (object) => ({ ...object, apiVersion: object.apiVersion.replace('.gcp.', '.gcp.m.') });
+    expect([...woken, ...woken.map(namespaced)].filter((object) => !wakes(entry, object))).toEqual([]);
+    expect(asleep.filter((object) => identify(object).keys.length === 0 || wakes(entry, object))).toEqual([]);
+  });
+
+  it('reads the same once it is reduced, and inside a CloudEvent', () => {
+    expect(read(reduceEntry(entry))).toEqual(read(entry));
+    expect(read({ specversion: '1.0', type: 'google.cloud.audit.log.v1.written', data: entry })).toEqual(read(entry));
+  });
+});
+
+describe('an entry', () => {
+  const failed = { payload: { status: { code: 9 } } };
+
+  it.each([
+    ['operation-started', topicCall('UpdateTopic', { operation: { first: true } })],
+    ['failed', topicCall('UpdateTopic', failed)],
+    ['failed', topicCall('UpdateTopic', { audit: 'policy' })],
+    ['read-only', auditEntry('cloudbilling', 'GetResourceBillingInfo', P)],
+    ['data-event', topicCall('Publish', { audit: 'data_access' })],
+    ['routine', auditEntry('cloudsql', 'cloudsql.instances.connect', 'instances/main')],
+    ['routine', auditEntry('k8s.io', 'io.k8s.core.v1.pods.patch', 'core/v1/namespaces/a/pods/b')],
+    ['no-rule', { logName: `${P}/logs/stdout`, textPayload: 'ready' }],
+  ])('is ignored as %s', (reason, entry) => {
+    expect(read(entry)).toMatchObject({ type: 'ignored', reason });
+  });
+
+  it('is a change if it ends an operation that failed, or has a status with no code', () => {
+    expect(read(topicCall('UpdateTopic', { ...failed, operation: { last: true } })).type).toBe('change');
+    expect(read(topicCall('UpdateTopic', { payload: { status: { message: 'Done' } } })).type).toBe('change');
+  });
+
+  it('has an id that its project, time and insertId all go into', () => {
+    const others = [{}, { log: ELSEWHERE }, { timestamp: '2026-03-02T09:00:00Z' }, { insertId: 'z' }];
+    expect(new Set(others.map((more) => read(topicCall('UpdateTopic', more)).id)).size).toBe(4);
+  });
+
+  it("is left out by `accounts`, which goes by the project's id", () => {
+    const readIn = (project) => createEventReader(configFrom({ accounts: [project] }).config);
+    const entry = auditEntry('pubsub', 'UpdateTopic', `${BY_NUMBER}/topics/jobs`);
+    expect(readIn(PROJECT)(entry)).toMatchObject({ type: 'change', account: PROJECT, feed: `${PROJECT}/google` });
+    expect(readIn(PROJECT_NUMBER)(entry)).toMatchObject({ type: 'excluded', reason: 'other-account' });
+  });
+
+  it('keeps nothing but identifiers when it is reduced', () => {
+    const secret = 'hunter2';
+    const payload = {
+      status: { message: secret },
+      request: { password: secret, name: { secret }, body: { secret }, change: { additions: [{ rrdata: [secret] }] } },
+      response: { privateKey: secret },
+      metadata: { secret },
+    };
+    const entry = auditEntry('cloudsql', 'UpdatePassword', 'instances/main', {
+      payload,
+      labels: { secret },
+      textPayload: secret,
+    });
+    expect(JSON.stringify(reduceEntry(entry))).toContain('instances/main');
+    expect(JSON.stringify(reduceEntry(entry))).not.toContain(secret);
+  });
+
+  it('is read whatever its fields hold', () => {
+    const odd = [null, 7, '', '%', '/', 'projects/', [], [[]], {}, 'x/'.repeat(20_000)];
+    for (const [, entry] of CASES.filter(([, { protoPayload }]) => JSON.stringify(protoPayload).length < 1000))
+      for (const field of ['resourceName', 'methodName', 'request', 'serviceData', 'status'])
+        for (const value of odd) {
+          const { keys = [] } = read({ ...entry, protoPayload: { ...entry.protoPayload, [field]: value } });
+          expect(keys.filter(({ key }) => Buffer.byteLength(key) > LIMITS.keyBytes)).toEqual([]);
+        }
+  });
+});
+
+describe('the caller', () => {
+  const callerOf = (callerSuppliedUserAgent, authenticationInfo = { principalEmail: 'kim@example.com' }) =>
+    read(topicCall('UpdateTopic', { payload: { requestMetadata: { callerSuppliedUserAgent }, authenticationInfo } }));
+
+  it.each([
+    ['console', 'Mozilla/5.0 (X11; Linux x86_64),gzip(gfe)'],
+    ['cli', 'google-cloud-sdk gcloud/530.0.0 command/gcloud.pubsub.topics.update'],
+    ['terraform', 'google-api-go-client/0.5 Terraform/1.11.0 terraform-provider-google/7.1.0'],
+    ['sdk', 'gl-python/3.12.1 grpc-python/1.70.0'],
+    [undefined, '(gzip),gzip(gfe)'],
+  ])('came via %s', (via, userAgent) => {
+    expect(callerOf(userAgent).via).toBe(via);
+  });
+
+  it("is a service if it is one of Google's agents", () => {
+    const principalEmail = `service-${PROJECT_NUMBER}@container-engine-robot.iam.gserviceaccount.com`;
+    expect(callerOf('google-api-go-client/0.5', { principalEmail }).via).toBe('service');
+  });
+
+  it('includes the person who impersonated a service account', () => {
+    const serviceAccountDelegationInfo = [{ firstPartyPrincipal: { principalEmail: 'kim@example.com' } }];
+    expect(callerOf('', { principalEmail: ROBOT, serviceAccountDelegationInfo })).toMatchObject({
+      principal: ROBOT,
+      sourceIdentity: 'kim@example.com',
+    });
+  });
+
+  it('can be configured as a policy spells it', () => {
+    expect(samePrincipal(`serviceAccount:${ROBOT}`, ROBOT)).toBe(true);
+    expect(samePrincipal(`serviceAccount:${ROBOT}`, OTHER_ROBOT)).toBe(false);
+  });
+});
+
+describe("an object's project", () => {
+  const accountOf = (object, roleAccount) => identify(object, { roleAccount }).keys[0].account;
+
+  it("is its own, or else its ProviderConfig's", () => {
+    expect(accountOf(gcp('Metric.logging', 'errors', { project: PROJECT }), 'acme-test')).toBe(PROJECT);
+    expect(accountOf(gcp('Metric.logging', 'errors'), 'acme-test')).toBe('acme-test');
+  });
+
+  it('is never an AWS account that the same key of providerConfigs gives', () => {
+    const identifyWith = createIdentifier(configFrom({ providerConfigs: { default: '111122223333' } }).config);
+    expect(identifyWith(gcp('Metric.logging', 'errors')).keys[0]).toEqual({ key: 'google:logging:metrics/errors' });
+  });
+
+  it('is not guessed where it has a number, or refers to a bucket', () => {
+    expect(accountOf(topic('jobs', BY_NUMBER), 'acme-test')).toBeUndefined();
+    expect(
+      accountOf(grant('BucketIAMMember.storage', 'b/logs', 'roles/viewer', 'allUsers'), 'acme-test'),
+    ).toBeUndefined();
+  });
+});
+
+describe('a name that someone types', () => {
+  it.each([
+    [`${P}/topics/jobs`, topic('jobs')],
+    [`//pubsub.googleapis.com/${P}/topics/jobs`, topic('jobs')],
+    ['google:pubsub:topics/jobs', topic('jobs')],
+    [`${COMPUTE}/${P}/zones/us-east1-b/instances/gate`, vm('us-east1-b')],
+    [`${P}/zones/us-east1-b/instances/gate`, vm('us-east1-b')],
+    [`https://sqladmin.googleapis.com/sql/v1beta4/${P}/instances/main`, gcp('DatabaseInstance.sql', 'main')],
+    ['gs://logs', gcp('Bucket.storage', 'logs')],
+    ['//storage.googleapis.com/logs', gcp('Bucket.storage', 'logs')],
+    [ROBOT, gcp('ServiceAccount.cloudplatform', `${P}/serviceAccounts/${ROBOT}`)],
+    [P, gcp('Project.cloudplatform', P)],
+  ])('leads from %s to its object', (text, object) => {
+    expect(keysForName(text).filter((key) => sameResource(key, identify(object).keys[0]))).toHaveLength(1);
+  });
+
+  it.each(['jobs', 'https://example.com/projects/acme-live/topics/jobs', 'projects/'])(
+    'gives no key for %s',
+    (text) => {
+      expect(keysForName(text)).toEqual([]);
+    },
+  );
+});
+
+it("a service has a budget apart from its namesake's in AWS, under each of its spellings", () => {
+  const service = serviceOf(identify(gcp('DatabaseInstance.sql', 'main')).keys[0].key);
+  expect(service).toBe(serviceOfGroup('sql.gcp.m.upbound.io'));
+  for (const typed of ['google-cloudsql', 'google-sql', 'sqladmin.googleapis.com'])
+    expect(isServiceCalled(typed, service)).toBe(true);
+  expect(isServiceCalled('iam', 'google-iam')).toBe(false);
+});
