@@ -206,8 +206,8 @@ describe("each function's zip, against that stack", () => {
     expect(await drain('nudges-dead')).toEqual([{ junk: true }]);
   });
 
-  it('admin finds every queue, and gives the version that the stack records', async () => {
-    const { result } = await invoke('admin', { version: VERSION, operation: 'status', input: {} });
+  it.each(['admin', 'reader'])('%s finds every queue, and gives the version that the stack records', async (each) => {
+    const { result } = await invoke(each, { version: VERSION, operation: 'status', input: {} });
     expect(result.output.version).toBe(template.Metadata.kubenudge.version);
     expect(result.output.queues.map(({ name }) => name)).toEqual(
       expect.arrayContaining([...QUEUES, 'w-aks', 'r-aks.fifo', DEAD_REPORTS]),
