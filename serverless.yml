@@ -102,7 +102,7 @@ functions:
       role: !Sub ${ReaderRole.Arn}
       timeout: ${self:custom.timeouts.reader}
 
-  - ${self:custom.optionalFunctions} # Those in infra/optional-functions.yml that the settings call for.
+  - ${self:custom.optionalFunctions} # Those that the settings call for: infra/optional-functions.yml, and each cloud's webhook.
 
 resources:
   - ${file(${self:custom.packageFolder}/infra/table.yml)}

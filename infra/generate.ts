@@ -1,9 +1,10 @@
 import { workerQueues } from '../shared/queues/queues.ts';
 import { FUNCTION_TIMEOUTS, QUEUE_CONCURRENCY } from '../shared/runtime/stack.ts';
-import { arnOf, variable } from './cloudformation.ts';
-import { namePrefix, stackName } from './names.ts';
+import { arnOf, pascalCase, sub, variable } from './cloudformation.ts';
+import { type StackWebhook, webhooksOf } from './clouds/index.ts';
+import { functionName, namePrefix, stackName } from './names.ts';
 import { refuseConflicts } from './stack/conflicts.ts';
-import { type Deployment, optionalFunctionsOf } from './stack/deployment.ts';
+import type { Deployment } from './stack/deployment.ts';
 import { hub } from './stack/hub.ts';
 import { monitoring } from './stack/monitoring.ts';
 import { queueId, queues } from './stack/queues.ts';
@@ -17,6 +18,17 @@ const reportTrigger = (cluster: string) => ({
     maximumConcurrency: QUEUE_CONCURRENCY.reports,
     functionResponseType: 'ReportBatchItemFailures',
   },
+});
+
+/** Its URL is public, because a cloud cannot sign a request for IAM. The function checks who is calling. */
+const webhookFunction = (stage: string, { name, description }: StackWebhook, zipFolder: string) => ({
+  description,
+  name: functionName(stage, name),
+  handler: 'index.handler',
+  package: { artifact: `${zipFolder}/${name}.zip` },
+  role: sub(variable(`${pascalCase(name)}Role.Arn`)),
+  timeout: FUNCTION_TIMEOUTS[name],
+  url: true,
 });
 
 /** Where Serverless finds the YAML files of this package, and the functions' zips. */
@@ -45,12 +57,12 @@ function custom({ stage, region, config }: Deployment, { packageFolder, zipFolde
     tableEncryption: kmsKeyArn
       ? { SSEEnabled: true, SSEType: 'KMS', KMSMasterKeyId: kmsKeyArn }
       : { SSEEnabled: false },
-    optionalFunctions: Object.fromEntries(
-      optionalFunctionsOf(config).map((name) => [
-        name,
-        variable(`file(${variable('self:custom.packageFolder')}/infra/optional-functions.yml):${name}`),
-      ]),
-    ),
+    optionalFunctions: {
+      ...(config.workers.length > 0 && {
+        report: variable(`file(${variable('self:custom.packageFolder')}/infra/optional-functions.yml):report`),
+      }),
+      ...Object.fromEntries(webhooksOf(config).map((each) => [each.name, webhookFunction(stage, each, zipFolder)])),
+    },
     reportTriggers: config.workers.map(reportTrigger),
   };
 }

@@ -9,13 +9,3 @@ report:
   timeout: ${self:custom.timeouts.report}
   memorySize: 1024
   events: ${self:custom.reportTriggers} # Each worker's reports queue.
-
-# With `azure`.
-azure:
-  description: Puts Azure Event Grid's events on the events queue
-  name: ${self:custom.prefix}-azure
-  handler: index.handler
-  package: { artifact: "${self:custom.zipFolder}/azure.zip" }
-  role: !Sub ${AzureRole.Arn}
-  timeout: ${self:custom.timeouts.azure}
-  url: true # Event Grid cannot sign a request for IAM, so the function checks a secret.

@@ -1,11 +1,12 @@
 /** `kubenudge subscriptions services`: the services in use, the setting that keeps only those, and what it saves. */
+
 import { CloudWatchLogsClient, GetQueryResultsCommand, StartQueryCommand } from '@aws-sdk/client-cloudwatch-logs';
 import { sumBy } from 'es-toolkit';
 import { stringify } from 'yaml';
 import { functionName, stageName } from '../../infra/names.ts';
+import { serviceOfAction } from '../../infra/subscriptions/services.ts';
 import type { OutputOf } from '../../shared/admin/operations.ts';
 import { type Clock, DAY, MINUTE, SECOND, systemClock } from '../../shared/clock.ts';
-import { serviceOfSource } from '../../shared/clouds/aws/services/index.ts';
 import { messageOf, OperationError, parseInput } from '../../shared/errors.ts';
 import { paragraphs, tableOf, warn } from '../output.ts';
 import { connect } from './client.ts';
@@ -50,7 +51,7 @@ export async function measureSavings(
     const { status, results = [] } = await logs.send(new GetQueryResultsCommand({ queryId }));
     if (status === 'Complete') {
       const rows = results.map((row) => new Map(row.map(({ field, value }) => [field, value])));
-      const spared = rows.filter((row) => !include.includes(serviceOfSource(row.get('action')?.split(':')[0] ?? '')));
+      const spared = rows.filter((row) => !include.includes(serviceOfAction(row.get('action') ?? '')));
       const eventsADay = sumBy(spared, (row) => Number(row.get('events') ?? 0));
       return { eventsADay, dollarsAMonth: Math.round((eventsADay * DAYS_A_MONTH * DOLLARS_A_MILLION) / 1e4) / 100 };
     }

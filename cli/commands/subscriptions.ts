@@ -1,27 +1,24 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { stringify } from 'yaml';
-import { memberCloudFormation } from '../../infra/members/cloudformation.ts';
-import { memberTerraform } from '../../infra/members/terraform.ts';
+import { TEMPLATE_FORMATS, type TemplateFlags } from '../../infra/clouds/cloud.ts';
+import { CLOUD_INFRA } from '../../infra/clouds/index.ts';
 import { sourceRules } from '../../infra/subscriptions/rules.ts';
-import { InputError, parseInput } from '../../shared/errors.ts';
-import { awsAccount } from '../../shared/fields.ts';
+import type { CloudName } from '../../shared/config/clouds.ts';
+import { HOME_CLOUD } from '../../shared/model/key.ts';
 import { adminCommand } from '../admin/options.ts';
 import { showServices } from '../admin/services.ts';
 import { examples, formatTable, print, printJson } from '../output.ts';
 import { packageFile } from '../stack/files.ts';
 import { ASSUMED_REGION, loadDeployment, type StackOptions, withStackOptions } from '../stack/options.ts';
 
-const FORMATS = ['cloudformation', 'terraform'] as const;
+const WITH_TEMPLATE = Object.entries(CLOUD_INFRA).flatMap(([name, { template }]) => (template ? name : []));
 
 interface ListOptions extends StackOptions {
   readonly json?: boolean;
 }
 
-interface TemplateOptions extends ListOptions {
-  readonly format: (typeof FORMATS)[number];
-  readonly account?: string;
-  readonly trail?: boolean;
+interface TemplateOptions extends StackOptions, TemplateFlags {
+  readonly cloud: CloudName;
 }
 
 export function register(program: Command): void {
@@ -37,9 +34,18 @@ export function register(program: Command): void {
     .action(list);
 
   withStackOptions(subscriptions.command('template'))
-    .description("Print what makes another account or region forward its events. --stage and --region are the hub's.")
+    .description(
+      "Print what makes another account, region or cloud send its events. --stage and --region are the hub's.",
+    )
+    .addOption(
+      new Option('--cloud <name>', 'the cloud that is to send them').choices(WITH_TEMPLATE).default(HOME_CLOUD),
+    )
     .option('--account <id>', "the hub's account (default: the template asks for it)")
-    .addOption(new Option('--format <name>', 'the language').choices(FORMATS).default(FORMATS[0]))
+    .addOption(
+      new Option('--format <name>', 'the language; Google Cloud has only terraform')
+        .choices(TEMPLATE_FORMATS)
+        .default(TEMPLATE_FORMATS[0]),
+    )
     .option('--trail', 'add a trail, for accounts that have none')
     .option('--json', 'print CloudFormation as JSON, not YAML')
     .addHelpText(
@@ -47,6 +53,7 @@ export function register(program: Command): void {
       examples(
         'subscriptions template --region eu-west-1 --account 111122223333 > member.yaml',
         'subscriptions template --region eu-west-1 --format terraform --trail > kubenudge/main.tf',
+        'subscriptions template --region eu-west-1 --cloud google > kubenudge/main.tf',
       ),
     )
     .action(template);
@@ -71,16 +78,10 @@ async function list(options: ListOptions): Promise<void> {
   return print(formatTable(['NAME', 'TRIGGER', 'DESCRIPTION'], rows));
 }
 
-async function template(options: TemplateOptions): Promise<void> {
+async function template(options: TemplateOptions, command: Command): Promise<void> {
   const { deployment } = await loadDeployment(options);
-  const account = options.account === undefined ? undefined : parseInput(awsAccount, options.account, '--account');
-  const member = { ...deployment, account, trail: options.trail === true };
-  if (options.format === 'terraform') {
-    if (options.json) throw new InputError('--json is for CloudFormation; Terraform is printed as HCL');
-    return print(memberTerraform(member, (file) => readFileSync(packageFile(file), 'utf8')));
-  }
-  const resources = memberCloudFormation(member);
-  if (options.json) return printJson(resources);
-  // CloudFormation reads YAML 1.1, in which a bare date is not text, and it knows no aliases.
-  return print(stringify(resources, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 }).trimEnd());
+  const read = (file: string): string => readFileSync(packageFile(file), 'utf8');
+  const format = command.getOptionValueSource('format') === 'default' ? undefined : options.format;
+  const printed = CLOUD_INFRA[options.cloud].template?.(deployment, { ...options, format }, read);
+  return typeof printed === 'string' ? print(printed) : printJson(printed);
 }

@@ -1,15 +1,19 @@
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { Readable } from 'node:stream';
-import { isAwsAccount, isAwsRegion } from '../../shared/clouds/aws/arn.ts';
+import { isAwsRegion } from '../../shared/clouds/aws/arn.ts';
+import { cloudOfFeed } from '../../shared/clouds/index.ts';
+import { WEBHOOKS } from '../../shared/config/clouds.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
-import { parseJson } from '../../shared/json.ts';
+import { isRecord, parseJson } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Feed } from '../../shared/model/feed.ts';
+import { urlReply } from '../../shared/runtime/function-url.ts';
 import { entriesIn } from '../input/events.ts';
 import { decode } from '../input/text.ts';
 import type { LocalBus } from './bus.ts';
 import { type FunctionHost, localFunctionName } from './functions.ts';
 import { answerHistoryCall, type HistoryApi } from './history-api.ts';
+import type { LocalIssuer } from './issuer.ts';
 
 /** There is no IAM here, so a caller below /reader stands for one who has only the reading right. */
 const INVOKE_PATH = /^(\/reader)?\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
@@ -29,6 +33,7 @@ export interface Backend {
   readonly functions: FunctionHost;
   readonly cloudTrail: HistoryApi;
   readonly bus: LocalBus;
+  readonly issuer: LocalIssuer;
   /** Puts these messages on the events queue. */
   accept(bodies: readonly string[]): Promise<void>;
   /** The events by which a healthy member shows that its feed works now. */
@@ -51,6 +56,10 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   if (request.headers.origin !== undefined) return refuse(403, 'requests from web pages are not served');
   const { pathname } = new URL(request.url ?? '/', 'http://localhost');
   if (pathname === '/bus' && request.method === 'GET') return { status: 200, body: backend.bus.events };
+  if (pathname === '/keys' && request.method === 'GET') return { status: 200, body: await backend.issuer.keys() };
+  if (pathname === '/token' && request.method === 'POST') return sign(backend.issuer, await readBody(request));
+  const webhook = WEBHOOKS.find((name) => pathname === `/${name}`);
+  if (webhook) return post(backend.functions, localFunctionName(webhook), request);
   if (request.headers['x-amz-target'] === 'AWSEvents.PutEvents')
     return { status: 200, body: backend.bus.put(parseJson(new TextDecoder().decode(await readBody(request)))) };
   if (pathname === '/' && request.method === 'POST') {
@@ -129,11 +138,36 @@ async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<
 }
 
 async function signal(backend: Backend, feed: Feed): Promise<Answer> {
-  if (!isAwsAccount(feed.account)) return refuse(400, 'the account must be an AWS account id of 12 digits');
-  if (!isAwsRegion(feed.region)) return refuse(400, 'the region must be an AWS region, such as eu-west-1');
+  const { account, feeds } = cloudOfFeed(feed);
+  if (!account.pattern.test(feed.account)) return refuse(400, `the account must be ${account.expected}`);
+  if (feeds.label === undefined && !isAwsRegion(feed.region))
+    return refuse(400, 'the region must be an AWS region, such as eu-west-1');
   const messages = backend.signalsOf(feed).map((event) => JSON.stringify(event));
+  if (messages.length === 0) return refuse(400, 'with these settings, such a feed sends no signals');
   await backend.accept(messages);
   return { status: 202, body: { queued: messages.length } };
+}
+
+async function sign(issuer: LocalIssuer, body: Buffer | undefined): Promise<Answer> {
+  const claims = parseJson(new TextDecoder().decode(body));
+  if (!isRecord(claims)) return refuse(400, "the body must be the token's claims, as a JSON object");
+  return { status: 200, body: { token: await issuer.sign(claims) } };
+}
+
+/** Passes a request on as a Lambda Function URL does. */
+async function post(functions: FunctionHost, name: string, request: IncomingMessage): Promise<Answer> {
+  if (!functions.has(name)) return refuse(404, `the local stack has no function ${name}`);
+  const bytes = await readBody(request);
+  if (bytes === undefined) return refuse(413, `the body is over ${LIMITS.requestBytes} bytes`);
+  const { method, headers } = request;
+  const event = {
+    requestContext: { http: { method } },
+    headers,
+    body: bytes.toString('base64'),
+    isBase64Encoded: true,
+  };
+  const reply = urlReply.parse(await functions.invoke(name, event));
+  return { status: reply.statusCode, headers: reply.headers, body: parseJson(reply.body) };
 }
 
 async function invoke(functions: FunctionHost, name: string, event: unknown, detached: boolean): Promise<Answer> {

@@ -1,6 +1,7 @@
 import { once } from 'es-toolkit';
 import { createHandler as admin } from '../../functions/admin/handler.ts';
 import { createHandler as discover } from '../../functions/discover/handler.ts';
+import { createHandler as google } from '../../functions/google/handler.ts';
 import { createHandler as nudge } from '../../functions/nudge/handler.ts';
 import { createHandler as reader } from '../../functions/reader/handler.ts';
 import { createHandler as report } from '../../functions/report/handler.ts';
@@ -23,6 +24,7 @@ import { runEventSource } from './event-source.ts';
 import { FunctionHost, localFunctionName } from './functions.ts';
 import { createGateway } from './gateway.ts';
 import type { HistoryApi } from './history-api.ts';
+import { createIssuer } from './issuer.ts';
 import { listen, shutDown } from './loopback.ts';
 import { callLogger, type Observer, telemetryFor } from './observer.ts';
 import { healthyMember } from './signals.ts';
@@ -33,13 +35,15 @@ interface LocalFunction {
   readonly consumes?: readonly QueueName[];
 }
 
-const functionsOf = ({ workers }: Config): LocalFunction[] => [
+/** `azure` is missing, since no Secrets Manager is embedded. */
+const functionsOf = (config: Config): LocalFunction[] => [
   { name: 'route', create: route, consumes: ['events'] },
   { name: 'nudge', create: nudge, consumes: ['nudges', 'bulk'] },
   { name: 'discover', create: discover },
   { name: 'admin', create: admin },
   { name: 'reader', create: reader },
-  { name: 'report', create: report, consumes: workers.map((cluster) => workerQueues(cluster).reports) },
+  { name: 'report', create: report, consumes: config.workers.map((cluster) => workerQueues(cluster).reports) },
+  ...(config.google ? [{ name: 'google', create: google } as const] : []),
 ];
 
 const queueSpecs = ({ workers }: Config): QueueSpec[] => [
@@ -96,7 +100,14 @@ export async function startLocalStack(options: LocalStackOptions): Promise<Local
   const history = new EventHistory(clock);
   history.longestDelay = config.timing.historyLag;
   const cloudTrail = { history, account: LOCAL.account, withoutRole: new Set<string>() };
-  const gateway = createGateway({ cloudTrail, functions, bus: new LocalBus(), accept, signalsOf });
+  const gateway = createGateway({
+    cloudTrail,
+    functions,
+    bus: new LocalBus(),
+    issuer: createIssuer(clock),
+    accept,
+    signalsOf,
+  });
   const url = await listen(gateway, options.port).catch(async (error: unknown) => {
     await embedded.close();
     throw error;
@@ -117,6 +128,7 @@ export async function startLocalStack(options: LocalStackOptions): Promise<Local
       KUBENUDGE_DISCOVER_FUNCTION: localFunctionName('discover'),
     },
     telemetry: telemetryFor(name, observer),
+    signingKeysAt: () => `${url}/keys`,
     aws: (service) => ({ ...localClient(endpoints[service] ?? url), logger: callLogger(name, service, observer) }),
   });
   const runtime = runtimeOf('admin', {});

@@ -1,10 +1,11 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { InputError } from '../../shared/errors.ts';
+import type { Reply } from '../../shared/runtime/function-url.ts';
 import { type Handler, lambdaHandler } from '../../shared/runtime/lambda.ts';
 import { stackQueues } from '../../shared/runtime/ports.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
 import { createSecretCheck } from './secret.ts';
-import { createWebhook, type Reply } from './webhook.ts';
+import { createWebhook } from './webhook.ts';
 
 export function createHandler(runtime: Runtime): Handler<Reply> {
   const { config, clock, telemetry } = runtime;

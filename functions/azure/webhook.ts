@@ -1,29 +1,12 @@
-import * as z from 'zod/mini';
-import { messageOf } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Queues } from '../../shared/queues/queues.ts';
+import { type Reply, type Request, refusal, reply, serveUrl } from '../../shared/runtime/function-url.ts';
 import type { Telemetry } from '../../shared/runtime/telemetry.ts';
 import { messageFor, validationRequest } from './events.ts';
 import type { SecretCheck } from './secret.ts';
 
 export const SECRET_HEADER = 'x-kubenudge-secret';
-
-/** What a Lambda Function URL passes on. Header names arrive in lower case. */
-const urlRequest = z.object({
-  requestContext: z.object({ http: z.object({ method: z.string() }) }),
-  headers: z.record(z.string(), z.string()),
-  body: z._default(z.string(), ''),
-  isBase64Encoded: z.optional(z.boolean()),
-});
-
-type Request = z.infer<typeof urlRequest>;
-
-export interface Reply {
-  readonly statusCode: number;
-  readonly headers: Readonly<Record<string, string>>;
-  readonly body: string;
-}
 
 interface Dependencies {
   readonly isSecret: SecretCheck;
@@ -31,26 +14,14 @@ interface Dependencies {
   readonly telemetry: Telemetry;
 }
 
-const reply = (statusCode: number, body: object, headers: Reply['headers'] = {}): Reply => ({
-  statusCode,
-  headers: { 'content-type': 'application/json', allow: 'POST, OPTIONS', ...headers },
-  body: JSON.stringify(body),
-});
-
 /**
  * Event Grid gives an event up after 400, 401, 403 and 413, and retries any other failure for a day. So those four
  * answer only what a retry cannot mend, and every fault on this side is a 503.
  */
 export function createWebhook({ isSecret, queues, telemetry }: Dependencies): (event: unknown) => Promise<Reply> {
-  function refuse(status: number, reason: string): Reply {
-    telemetry.log('warn', 'request refused', { status, reason });
-    return reply(status, { error: reason });
-  }
+  const refuse = (status: number, reason: string): Reply => refusal(telemetry, status, reason);
 
-  async function answer({ requestContext, headers, body, isBase64Encoded }: Request): Promise<Reply> {
-    const { method } = requestContext.http;
-    if (method !== 'POST' && method !== 'OPTIONS') return refuse(405, 'expected POST');
-    const bytes = Buffer.from(body, isBase64Encoded ? 'base64' : 'utf8');
+  async function answer({ method, headers, bytes }: Request): Promise<Reply> {
     if (bytes.length > LIMITS.requestBytes) return refuse(413, `the body is over ${LIMITS.requestBytes} bytes`);
 
     // Azure does not promise custom headers on a handshake, so one may come without the secret. It grants nothing.
@@ -85,12 +56,5 @@ export function createWebhook({ isSecret, queues, telemetry }: Dependencies): (e
     return reply(202, counts);
   }
 
-  return async (event) => {
-    try {
-      return await answer(urlRequest.parse(event));
-    } catch (error) {
-      telemetry.log('error', 'request failed', { error: messageOf(error) });
-      return reply(503, { error: 'try again' });
-    }
-  };
+  return serveUrl(telemetry, ['POST', 'OPTIONS'], answer);
 }

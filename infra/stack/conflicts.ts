@@ -1,5 +1,6 @@
 import { InputError } from '../../shared/errors.ts';
 import { DEAD_REPORTS, workerQueues } from '../../shared/queues/queues.ts';
+import { webhooksOf } from '../clouds/index.ts';
 import { partitionOf } from '../subscriptions/regions.ts';
 import { awsAccountsOf, type Deployment, notificationTopicOf } from './deployment.ts';
 import { WITHOUT_FUNCTION_URLS } from './regions.ts';
@@ -22,13 +23,13 @@ const SECRET_ARN_CHARACTERS = 80;
 const secretName = (id: string): string => /:secret:(.+)-\w{6}$/.exec(id)?.[1] ?? id;
 
 function* misplacedArns({ region, config }: Deployment): Generator<string> {
-  const { stack, azure } = config;
+  const { stack } = config;
   const partition = partitionOf(region).name;
   const settings = [
     { key: 'stack.kmsKeyArn', values: [stack.kmsKeyArn], local: true },
     { key: 'stack.alarmTopicArn', values: [stack.alarmTopicArn], local: true },
     { key: 'notifications.topicArn', values: [notificationTopicOf(config)], local: true },
-    { key: 'azure.secretId', values: [azure?.secretId], local: true },
+    ...webhooksOf(config).map(({ name, secretId }) => ({ key: `${name}.secretId`, values: [secretId], local: true })),
     { key: 'stack.permissionsBoundaryArn', values: [stack.permissionsBoundaryArn] },
     { key: 'stack.clusterRoleArns', values: stack.clusterRoleArns },
     { key: 'stack.clusterSecretIds', values: stack.clusterSecretIds },
@@ -45,23 +46,26 @@ function* misplacedArns({ region, config }: Deployment): Generator<string> {
 }
 
 function* missingFeatures({ region, config }: Deployment): Generator<string> {
-  if (config.azure && WITHOUT_FUNCTION_URLS.includes(region))
-    yield `azure: Event Grid needs a Lambda Function URL, and ${region} has none; deploy the stack in another region`;
+  if (!WITHOUT_FUNCTION_URLS.includes(region)) return;
+  for (const { name, sender } of webhooksOf(config))
+    yield `${name}: ${sender} needs a Lambda Function URL, and ${region} has none; deploy the stack in another region`;
 }
 
 function* contradictions({ config }: Deployment): Generator<string> {
-  const { workers, accounts, azure, stack, subscriptions } = config;
+  const { workers, accounts, stack, subscriptions } = config;
   for (const [index, cluster] of workers.entries()) {
     if (workers.indexOf(cluster) < index) yield `workers: ${cluster} is listed twice`;
     if (workerQueues(cluster).reports === DEAD_REPORTS)
       yield `workers: the name ${cluster} is taken by a dead-letter queue`;
   }
-  if (azure && accounts.length > 0 && accounts.every((account) => awsAccountsOf(config).includes(account)))
-    yield 'azure: `accounts` lists no Azure subscription, so every event from Azure would be excluded';
   if (subscriptions.organization && accounts.length > 0 && awsAccountsOf(config).length === 0)
     yield 'subscriptions.organization: `accounts` lists no AWS account, so every event from AWS would be excluded';
-  if (azure && stack.clusterSecretIds.map(secretName).includes(secretName(azure.secretId)))
-    yield "azure.secretId: it is also in stack.clusterSecretIds, and Event Grid must not hold a cluster's credentials";
+  for (const { name, title, account, sender, secretId } of webhooksOf(config)) {
+    if (accounts.length > 0 && !accounts.some((id) => account.pattern.test(id)))
+      yield `${name}: \`accounts\` lists no ${title} ${account.noun}, so every event from ${title} would be excluded`;
+    if (secretId && stack.clusterSecretIds.map(secretName).includes(secretName(secretId)))
+      yield `${name}.secretId: it is also in stack.clusterSecretIds, and ${sender} must not hold a cluster's credentials`;
+  }
 }
 
 function* overLimits({ config }: Deployment): Generator<string> {

@@ -1,6 +1,9 @@
+import { mapValues } from 'es-toolkit';
+import { WEBHOOK_SETTINGS } from '../../shared/config/clouds.ts';
 import type { QueueName } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
 import type { PARTITIONS } from '../../shared/table/partitions.ts';
+import { CLOUD_INFRA } from '../clouds/index.ts';
 
 export type PartitionName = keyof typeof PARTITIONS;
 
@@ -98,5 +101,10 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     sends: ['bulk', 'nudges-dead', INBOXES],
     table: { ...SYNCING, partitions: ['routes', 'inventory', 'seen', 'sync', ...BACKLOG, 'answers', 'journal'] },
   },
-  azure: { sends: ['events'] },
+  ...mapValues(
+    WEBHOOK_SETTINGS,
+    (_, name): Grants => ({
+      sends: CLOUD_INFRA[name].webhook.setsJunkAside ? ['events', 'events-dead'] : ['events'],
+    }),
+  ),
 };

@@ -3,7 +3,8 @@ import { NOTIFICATION_SOURCE } from '../../shared/model/notification.ts';
 import { workerQueues } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
 import { PARTITIONS } from '../../shared/table/partitions.ts';
-import { allow, arn, arnOf, REGION, type Statement, sub, type Value } from '../cloudformation.ts';
+import { allow, arn, arnOf, pascalCase, REGION, type Statement, sub, type Value } from '../cloudformation.ts';
+import { webhooksOf } from '../clouds/index.ts';
 import { busName, CLUSTER_FUNCTIONS, CLUSTER_ROLE_PREFIX, functionName, namePrefix, secretPrefix } from '../names.ts';
 import type { Deployment } from './deployment.ts';
 import { GRANTS, type Grants, INBOXES, type PartitionName, REPORTS } from './grants.ts';
@@ -40,7 +41,8 @@ function table({ reads, writes, partitions }: NonNullable<Grants['table']>): Sta
   ];
 }
 
-function clusters({ stage, config: { stack, azure } }: Deployment): Statement[] {
+function clusters({ stage, config }: Deployment): Statement[] {
+  const { stack } = config;
   const or = (listed: readonly Value[], byDefault: Value) => (listed.length > 0 ? listed : [byDefault]);
   const roles = or(stack.clusterRoleArns, arn('iam', `role/${CLUSTER_ROLE_PREFIX}*`, { region: '', account: '*' }));
   const secrets = or(stack.clusterSecretIds.map(secretArn), arn('secretsmanager', `secret:${secretPrefix(stage)}*`));
@@ -49,9 +51,11 @@ function clusters({ stage, config: { stack, azure } }: Deployment): Statement[] 
     allow('DescribeClusters', ['eks:DescribeCluster'], [arn('eks', 'cluster/*', { region: '*' })]),
     allow('AssumeClusterRoles', ['sts:AssumeRole'], roles),
     allow('ReadClusterSecrets', read, secrets),
-    ...(azure
-      ? [{ Sid: 'NotAzureSecret', Effect: 'Deny', Action: read, Resource: [secretArn(azure.secretId)] } as const]
-      : []),
+    ...webhooksOf(config).flatMap(({ name, secretId }): Statement[] =>
+      secretId
+        ? [{ Sid: `Not${pascalCase(name)}Secret`, Effect: 'Deny', Action: read, Resource: [secretArn(secretId)] }]
+        : [],
+    ),
   ];
 }
 
@@ -149,7 +153,7 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
   const { stage, config } = deployment;
   const grants = GRANTS[name];
   const callsClusters = CLUSTER_FUNCTIONS.some((caller) => caller === name);
-  const secret = name === 'azure' ? config.azure?.secretId : undefined;
+  const secret = webhooksOf(config).find((webhook) => webhook.name === name)?.secretId;
   const logs = arn('logs', `log-group:/aws/lambda/${functionName(stage, name)}:*`);
   const keyServices = [
     'sqs',
@@ -176,7 +180,7 @@ export function functionStatements(deployment: Deployment, name: FunctionName): 
     ...(name === 'admin' || name === 'reader' ? inspection(deployment) : []),
     ...(name === 'admin' ? [redrive(deployment)] : []),
     ...(name === 'discover' ? [...notifying(deployment), ...readingHistory(deployment)] : []),
-    ...(secret ? [allow('ReadAzureSecret', ['secretsmanager:GetSecretValue'], [secretArn(secret)])] : []),
+    ...(secret ? [allow(`Read${pascalCase(name)}Secret`, ['secretsmanager:GetSecretValue'], [secretArn(secret)])] : []),
     ...(callsClusters ? vpc(deployment, name) : []),
     ...(name === 'reader' ? keyToRead(deployment) : key(deployment, keyServices)),
   ];

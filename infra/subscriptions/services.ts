@@ -41,3 +41,6 @@ export function refuseUnclearServices({ subscriptions: { services } }: Config): 
       `subscriptions.services.exclude: ${part} counts as ${serviceName(part)}, which can only be left out whole and by that name`,
     );
 }
+
+/** The service of an event, by the `service:name` that `route` logs as its action. */
+export const serviceOfAction = (action: string): string => serviceOfSource(action.split(':')[0] ?? '');

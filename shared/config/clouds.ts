@@ -7,6 +7,8 @@ import { GOOGLE } from '../clouds/google/settings.ts';
 
 export const CLOUD_SETTINGS = [AWS, AZURE, GOOGLE] as const;
 
+export type CloudName = (typeof CLOUD_SETTINGS)[number]['name'];
+
 /** The clouds that post their events to a function. The cloud, its setting and its function have one name. */
 export const WEBHOOK_SETTINGS = { azure: AZURE.webhook, google: GOOGLE.webhook };
 

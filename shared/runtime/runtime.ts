@@ -29,6 +29,8 @@ export interface Runtime {
   readonly clock: Clock;
   readonly telemetry: FunctionTelemetry;
   aws(service: AwsService): AwsSettings;
+  /** Where to read the signing keys that a cloud publishes at `url`. The local stack gives its own. */
+  signingKeysAt(url: string): string;
   /** Only the local stack is ever told to stop. A drain would otherwise go on for the rest of its invocation. */
   readonly stopping?: AbortSignal;
   /** Only the local stack has a kubeconfig. */
@@ -55,5 +57,6 @@ export function lambdaRuntime(entryUrl: string): Runtime {
     clock: systemClock,
     telemetry: powertoolsTelemetry(variables.KUBENUDGE_STACK),
     aws: () => ({ requestHandler }),
+    signingKeysAt: (url) => url,
   };
 }

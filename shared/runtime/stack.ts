@@ -1,4 +1,6 @@
+import { mapValues } from 'es-toolkit';
 import * as z from 'zod/mini';
+import { WEBHOOK_SETTINGS } from '../config/clouds.ts';
 
 /** Where a stack's parts are. Every function gets the same variables, whichever of them its role lets it use. */
 export const environment = z.object({
@@ -22,7 +24,7 @@ export const FUNCTION_TIMEOUTS = {
   admin: 120,
   reader: 120,
   report: 60,
-  azure: 25,
+  ...mapValues(WEBHOOK_SETTINGS, () => 25),
 } as const;
 
 /**

@@ -23,6 +23,7 @@ import { filledIn, packaged } from './support/packaged.ts';
 const SETTINGS = {
   workers: ['edge', 'other'],
   azure: { secretId: 'kubenudge-azure' },
+  google: ALL_OPTIONS.google,
   notifications: true,
   stack: { vpc: ALL_OPTIONS.stack.vpc, kmsKeyArn: ALL_OPTIONS.stack.kmsKeyArn },
 };

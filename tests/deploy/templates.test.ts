@@ -55,7 +55,7 @@ describe('kubenudge package, with no credentials', () => {
 
   it('writes a valid stack with every option and the longest names', async () => {
     const { folder, template } = await packaged(ALL_OPTIONS, LONG_STAGE);
-    expect(zipsIn(folder)).toHaveLength(7);
+    expect(zipsIn(folder)).toHaveLength(8);
     expect(await lint(join(folder, TEMPLATE))).toMatchObject({ code: 0, stdout: '' });
     await expect(golden(template)).toMatchFileSnapshot('golden/all-options.yaml');
   });

@@ -1,6 +1,6 @@
 /** Whether events are arriving from everywhere that routes need them from. */
 
-import { sumBy } from 'es-toolkit';
+import { sumBy, uniq, uniqBy } from 'es-toolkit';
 import { partitionOf } from '../../../infra/subscriptions/regions.ts';
 import { type Check, timeView } from '../../../shared/admin/views.ts';
 import { cloudOfAccount, cloudOfFeed, HOME, hasHeartbeat } from '../../../shared/clouds/index.ts';
@@ -30,8 +30,8 @@ export function checkHeartbeats(overview: FeedOverview, config: Config): Check {
     ...config.accounts.filter((id) => !accounts.has(id)).map((id) => ({ cloud: cloudOfAccount(id), place: id })),
   ].filter(({ cloud }) => cloud?.feeds.canaries);
   const places = silent.map(({ place }) => place);
-  if (silent[0]?.cloud)
-    return failed(stage, `nothing has come from ${someOf(places)}`, silent[0].cloud.feeds.fixUnheard);
+  const fixes = uniq(silent.map(({ cloud }) => cloud?.feeds.fixUnheard)).join('; ');
+  if (silent.length > 0) return failed(stage, `nothing has come from ${someOf(places)}`, fixes);
   return heard.length > 0
     ? passed(stage, `arriving from all ${heard.length} known accounts and regions`)
     : failed(stage, 'none has arrived', 'a new stack needs five minutes; after that, see the rules and queues checks');
@@ -66,11 +66,14 @@ function describeCanaries({ canaryAt, quietRules, rulesDiffer, state }: RoutedFe
     : `has never sent a canary${through}`;
 }
 
-function fixFor(feed: RoutedFeed | undefined): string {
-  const { fixUnheard, fixSilent, canaries } = (feed ? cloudOfFeed(feed) : HOME).feeds;
-  if (feed === undefined || feed.state === 'unheard') return fixUnheard;
+function fixFor(feed: RoutedFeed): string {
+  const { fixUnheard, fixSilent, canaries } = cloudOfFeed(feed).feeds;
+  if (feed.state === 'unheard') return fixUnheard;
   return feed.state === 'silent' || !canaries ? fixSilent : canaries.fixFor(feed);
 }
+
+/** The fix for the first of each cloud's feeds. */
+const fixesFor = (feeds: readonly RoutedFeed[]): string => uniqBy(feeds, cloudOfFeed).map(fixFor).join('; ');
 
 /** An unproven feed is only a warning here. `checkFeeds` fails if routes depend on it. */
 export function checkCanaries(overview: FeedOverview): Check {
@@ -82,7 +85,7 @@ export function checkCanaries(overview: FeedOverview): Check {
   if (!faulty[0])
     return passed(stage, `they come through every rule of all ${arriving.length} accounts and regions that are heard`);
   const faults = faulty.map((feed) => `${feedId(feed)} ${describeCanaries(feed)}`);
-  return (stopped[0] ? failed : warning)(stage, someOf(faults, '; '), fixFor(faulty[0]));
+  return (stopped[0] ? failed : warning)(stage, someOf(faults, '; '), fixesFor(faulty));
 }
 
 function describeFault(feed: RoutedFeed): string {
@@ -102,7 +105,7 @@ export function checkFeeds({ feeds, unplaced }: FeedOverview): Check {
     ...(unplaced.inGap > 0 ? [`${unknown(unplaced.inGap)} may depend on a feed that is in a gap`] : []),
     ...(unplaced.unproven > 0 ? [`${unknown(unplaced.unproven)} may depend on a feed that is unproven`] : []),
   ];
-  if (faults.length > 0) return failed(stage, someOf(faults, '; '), fixFor(broken[0]));
+  if (faults.length > 0) return failed(stage, someOf(faults, '; '), fixesFor(broken) || HOME.feeds.fixUnheard);
   if (unplaced.routes > 0) {
     const fix = '`kubenudge routes list` shows them; the `providerConfigs` setting gives objects their account';
     return warning(stage, `no feed can vouch for ${unknown(unplaced.routes)}; all others are on live feeds`, fix);

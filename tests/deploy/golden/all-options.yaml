@@ -82,6 +82,12 @@ Resources:
       LogGroupName: /aws/lambda/kubenudge-platform-engine-8e1f9c-azure
       RetentionInDays: 90
       KmsKeyId: arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+  GoogleLogGroup:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: /aws/lambda/kubenudge-platform-engine-8e1f9c-google
+      RetentionInDays: 90
+      KmsKeyId: arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
   RouteLambdaFunction:
     Type: AWS::Lambda::Function
     Properties:
@@ -326,6 +332,61 @@ Resources:
       FunctionName:
         Fn::GetAtt:
           - AzureLambdaFunction
+          - Arn
+      Action: lambda:InvokeFunction
+      Principal: "*"
+      InvokedViaFunctionUrl: true
+  GoogleLambdaFunction:
+    Type: AWS::Lambda::Function
+    Properties:
+      Code:
+        S3Bucket:
+          Ref: ServerlessDeploymentBucket
+        S3Key: serverless/kubenudge/platform-engineering-production-europe-west-blue-second-attempt/TIME/google.zip
+      Handler: index.handler
+      Runtime: nodejs24.x
+      FunctionName: kubenudge-platform-engine-8e1f9c-google
+      MemorySize: 512
+      Timeout: 25
+      Architectures:
+        - arm64
+      Description: Puts the entries of Google Cloud's audit logs on the events queue
+      Environment:
+        Variables:
+          KUBENUDGE_STACK: kubenudge-platform-engineering-production-europe-west-blue-second-attempt
+          KUBENUDGE_TABLE:
+            Ref: Table
+          KUBENUDGE_QUEUE_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/kubenudge-platform-engine-8e1f9c-
+          KUBENUDGE_DISCOVER_FUNCTION: kubenudge-platform-engine-8e1f9c-discover
+      Role:
+        Fn::Sub: ${GoogleRole.Arn}
+    DependsOn:
+      - GoogleLogGroup
+  GoogleLambdaFunctionUrl:
+    Type: AWS::Lambda::Url
+    Properties:
+      AuthType: NONE
+      TargetFunctionArn:
+        Fn::GetAtt:
+          - GoogleLambdaFunction
+          - Arn
+  GoogleLambdaPermissionFnUrl:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName:
+        Fn::GetAtt:
+          - GoogleLambdaFunction
+          - Arn
+      Action: lambda:InvokeFunctionUrl
+      Principal: "*"
+      FunctionUrlAuthType: NONE
+  GoogleLambdaPermissionFn:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName:
+        Fn::GetAtt:
+          - GoogleLambdaFunction
           - Arn
       Action: lambda:InvokeFunction
       Principal: "*"
@@ -1180,6 +1241,7 @@ Resources:
                       - sweep-requests
                       - journal#*
                       - outbox
+                      - receipt#*
                       - strays
                       - unannounced#*
               - Sid: UseKey
@@ -1390,6 +1452,7 @@ Resources:
                 Action:
                   - sqs:SendMessage
                 Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-bulk
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-w-*
               - Sid: ReadTable
@@ -1424,6 +1487,7 @@ Resources:
                       - backlogs
                       - parked#*
                       - hub
+                      - history
                       - sweep-requests
                       - sweeps
                       - journal#*
@@ -1470,6 +1534,18 @@ Resources:
                   ForAllValues:StringEquals:
                     events:source:
                       - kubenudge
+              - Sid: ReadHistory
+                Effect: Allow
+                Action:
+                  - cloudtrail:LookupEvents
+                Resource:
+                  - "*"
+              - Sid: AssumeHistoryRoles
+                Effect: Allow
+                Action:
+                  - sts:AssumeRole
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:iam::*:role/kubenudge-platform-engine-8e1f9c-history-*
               - Sid: JoinVpc
                 Effect: Allow
                 Action:
@@ -1978,6 +2054,64 @@ Resources:
                     kms:ViaService:
                       - Fn::Sub: sqs.${AWS::Region}.amazonaws.com
                       - Fn::Sub: secretsmanager.${AWS::Region}.amazonaws.com
+  GoogleRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName:
+        Fn::Sub: kubenudge-platform-engine-8e1f9c-${AWS::Region}-google
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: lambda.amazonaws.com
+            Action:
+              - sts:AssumeRole
+      PermissionsBoundary: arn:aws:iam::123456789012:policy/boundary
+      Policies:
+        - PolicyName: google
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Log
+                Effect: Allow
+                Action:
+                  - logs:CreateLogStream
+                  - logs:PutLogEvents
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:/aws/lambda/kubenudge-platform-engine-8e1f9c-google:*
+              - Sid: UseKeyForLog
+                Effect: Allow
+                Action:
+                  - kms:Encrypt
+                  - kms:Decrypt
+                  - kms:ReEncrypt*
+                  - kms:GenerateDataKey*
+                  - kms:DescribeKey
+                Resource:
+                  - arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                Condition:
+                  StringEquals:
+                    kms:ViaService:
+                      - Fn::Sub: logs.${AWS::Region}.amazonaws.com
+              - Sid: Send
+                Effect: Allow
+                Action:
+                  - sqs:SendMessage
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-platform-engine-8e1f9c-events-dead
+              - Sid: UseKey
+                Effect: Allow
+                Action:
+                  - kms:Decrypt
+                  - kms:GenerateDataKey
+                Resource:
+                  - arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                Condition:
+                  StringEquals:
+                    kms:ViaService:
+                      - Fn::Sub: sqs.${AWS::Region}.amazonaws.com
   ReadOnlyPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -2144,7 +2278,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-stuck-sweep
-      AlarmDescription: A sweep keeps failing, so lost events are not being made up for. See docs/runbook.md#stuck-sweep
+      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. See docs/runbook.md#stuck-sweep
       Namespace: kubenudge
       MetricName: sweep.age
       Dimensions:
@@ -2495,6 +2629,17 @@ Resources:
             Stat: Maximum
             Period: 300
           ReturnData: false
+        - Id: m5
+          MetricStat:
+            Metric:
+              Namespace: AWS/Lambda
+              MetricName: Errors
+              Dimensions:
+                - Name: FunctionName
+                  Value: kubenudge-platform-engine-8e1f9c-google
+            Stat: Maximum
+            Period: 300
+          ReturnData: false
         - Id: highest
           Expression: MAX(METRICS())
           ReturnData: true
@@ -2565,6 +2710,17 @@ Resources:
               Dimensions:
                 - Name: FunctionName
                   Value: kubenudge-platform-engine-8e1f9c-azure
+            Stat: Maximum
+            Period: 300
+          ReturnData: false
+        - Id: m5
+          MetricStat:
+            Metric:
+              Namespace: AWS/Lambda
+              MetricName: Throttles
+              Dimensions:
+                - Name: FunctionName
+                  Value: kubenudge-platform-engine-8e1f9c-google
             Stat: Maximum
             Period: 300
           ReturnData: false
@@ -2726,6 +2882,14 @@ Outputs:
         - FunctionUrl
     Export:
       Name: sls-kubenudge-platform-engineering-production-europe-west-blue-second-attempt-AzureLambdaFunctionUrl
+  GoogleLambdaFunctionUrl:
+    Description: Lambda Function URL
+    Value:
+      Fn::GetAtt:
+        - GoogleLambdaFunctionUrl
+        - FunctionUrl
+    Export:
+      Name: sls-kubenudge-platform-engineering-production-europe-west-blue-second-attempt-GoogleLambdaFunctionUrl
   TableName:
     Description: The routing table, which stays when the stack is deleted
     Value:
@@ -2741,4 +2905,4 @@ Metadata:
     format: 1
     version: 0.3.0
     settingsFile: true
-    settings: '{"accounts":["123456789012","011122223333","6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa"],"workers":["aks","private-payments-cluster-eu-west-1-blue1"],"azure":{"secretId":"kubenudge/azure"},"notifications":{"topicArn":"arn:aws:sns:eu-west-1:123456789012:drift"},"subscriptions":{"organization":"o-a1b2c3d4e5","services":{"include":["ec2","route53"]}},"stack":{"vpc":{"subnetIds":["subnet-0123456789abcdef0"],"securityGroupIds":["sg-0123456789abcdef0"]},"kmsKeyArn":"arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab","permissionsBoundaryArn":"arn:aws:iam::123456789012:policy/boundary","alarmTopicArn":"arn:aws:sns:eu-west-1:123456789012:on-call","logRetentionDays":90,"tags":{"team":"platform","cost-centre":"4711"},"clusterRoleArns":["arn:aws:iam::011122223333:role/eks/nudger"],"clusterSecretIds":["clusters/on-prem"]}}'
+    settings: '{"accounts":["123456789012","011122223333","6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa","shop-prod"],"workers":["aks","private-payments-cluster-eu-west-1-blue1"],"azure":{"secretId":"kubenudge/azure"},"google":{"serviceAccount":"kubenudge-push@platform-logs.iam.gserviceaccount.com"},"notifications":{"topicArn":"arn:aws:sns:eu-west-1:123456789012:drift"},"subscriptions":{"organization":"o-a1b2c3d4e5","services":{"include":["ec2","route53"]}},"stack":{"vpc":{"subnetIds":["subnet-0123456789abcdef0"],"securityGroupIds":["sg-0123456789abcdef0"]},"kmsKeyArn":"arn:aws:kms:eu-west-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab","permissionsBoundaryArn":"arn:aws:iam::123456789012:policy/boundary","alarmTopicArn":"arn:aws:sns:eu-west-1:123456789012:on-call","logRetentionDays":90,"tags":{"team":"platform","cost-centre":"4711"},"clusterRoleArns":["arn:aws:iam::011122223333:role/eks/nudger"],"clusterSecretIds":["clusters/on-prem"]}}'

@@ -924,6 +924,7 @@ Resources:
                       - sweep-requests
                       - journal#*
                       - outbox
+                      - receipt#*
                       - strays
                       - unannounced#*
   NudgeRole:
@@ -1064,6 +1065,7 @@ Resources:
                 Action:
                   - sqs:SendMessage
                 Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-events
                   - Fn::Sub: arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:kubenudge-prod-bulk
               - Sid: ReadTable
                 Effect: Allow
@@ -1097,6 +1099,7 @@ Resources:
                       - backlogs
                       - parked#*
                       - hub
+                      - history
                       - sweep-requests
                       - sweeps
                       - journal#*
@@ -1127,6 +1130,18 @@ Resources:
                   - secretsmanager:GetSecretValue
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:kubenudge/prod/*
+              - Sid: ReadHistory
+                Effect: Allow
+                Action:
+                  - cloudtrail:LookupEvents
+                Resource:
+                  - "*"
+              - Sid: AssumeHistoryRoles
+                Effect: Allow
+                Action:
+                  - sts:AssumeRole
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:iam::*:role/kubenudge-prod-history-*
               - Sid: LeaveVpc
                 Effect: Allow
                 Action:
@@ -1461,7 +1476,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-stuck-sweep
-      AlarmDescription: A sweep keeps failing, so lost events are not being made up for. See docs/runbook.md#stuck-sweep
+      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. See docs/runbook.md#stuck-sweep
       Namespace: kubenudge
       MetricName: sweep.age
       Dimensions:

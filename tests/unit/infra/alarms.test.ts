@@ -11,7 +11,7 @@ const alarmsWith = (settings) =>
 
 it.each([
   [{}, ['route', 'nudge', 'discover']],
-  [ALL_OPTIONS, ['route', 'nudge', 'discover', 'report', 'azure']],
+  [ALL_OPTIONS, ['route', 'nudge', 'discover', 'report', 'azure', 'google']],
 ])("every function that runs unattended has alarms on Lambda's errors and throttles: %#", (settings, functions) => {
   const watched = alarmsWith(settings).flatMap(({ Metrics }) =>
     Metrics

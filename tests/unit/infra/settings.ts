@@ -7,9 +7,10 @@ export const LONG_STAGE = 'platform-engineering-production-europe-west-blue-seco
 export const LONG_WORKER = 'private-payments-cluster-eu-west-1-blue1';
 
 export const ALL_OPTIONS = {
-  accounts: [HUB.account, '011122223333', '6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa'],
+  accounts: [HUB.account, '011122223333', '6f1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa', 'shop-prod'],
   workers: ['aks', LONG_WORKER],
   azure: { secretId: 'kubenudge/azure' },
+  google: { serviceAccount: 'kubenudge-push@platform-logs.iam.gserviceaccount.com' },
   notifications: { topicArn: `arn:aws:sns:${HUB.region}:${HUB.account}:drift` },
   subscriptions: { organization: 'o-a1b2c3d4e5', services: { include: ['ec2', 'route53'] } },
   stack: {

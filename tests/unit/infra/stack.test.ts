@@ -45,12 +45,12 @@ describe("AWS's limits", () => {
       clusterRoleArns: many(19, (n) => `arn:aws:iam::011122223333:role/${'r'.repeat(55)}${n}`),
       clusterSecretIds: many(19, (n) => `clusters/on-premises-${n}`),
     };
-    const accounts = [...many(MAXIMUM.admittedAccounts, (n) => `011122223${n}`), ALL_OPTIONS.accounts[2]];
+    const accounts = [...many(MAXIMUM.admittedAccounts, (n) => `011122223${n}`), ...ALL_OPTIONS.accounts.slice(2)];
     const resources = resourcesOf(
       { ...ALL_OPTIONS, subscriptions: {}, accounts, stack, workers: many(MAXIMUM.workers, (n) => `w${n}`) },
       { stage: LONG_STAGE },
     );
-    const addedByServerless = 27 + MAXIMUM.workers;
+    const addedByServerless = 32 + MAXIMUM.workers;
     expect(Object.keys(resources).length + addedByServerless).toBeLessThanOrEqual(500);
     for (const { Policies } of ofType(resources, 'AWS::IAM::Role'))
       expect(expanded(Policies).length).toBeLessThan(10_240);
@@ -103,7 +103,7 @@ describe('a stack', () => {
   it("lets every function write its log under a customer's key", () => {
     const { CanaryRole, NotificationsRole, ...others } = resourcesOf(ALL_OPTIONS);
     const roles = ofType(others, 'AWS::IAM::Role');
-    expect(roles).toHaveLength(7);
+    expect(roles).toHaveLength(8);
     for (const { Policies } of roles) {
       expect(JSON.parse(expanded(Policies[0].PolicyDocument.Statement))).toContainEqual(
         expect.objectContaining({
@@ -174,6 +174,8 @@ describe('packaging', () => {
     [{ workers: many(MAXIMUM.workers + 1, (n) => `w${n}`) }, `room for ${MAXIMUM.workers}`],
     [{ accounts: many(MAXIMUM.admittedAccounts + 1, (n) => `011122223${n}`) }, 'set subscriptions.organization'],
     [{ accounts: [HUB.account], azure: { secretId: 's' } }, 'lists no Azure subscription'],
+    [{ accounts: [HUB.account], google: ALL_OPTIONS.google }, 'lists no Google Cloud project'],
+    [{ google: { serviceAccount: 'dana@example.com' } }, 'expected the e-mail of a service account'],
     [{ accounts: [ALL_OPTIONS.accounts[2]], subscriptions: ALL_OPTIONS.subscriptions }, 'lists no AWS account'],
     [
       {
