@@ -10,7 +10,7 @@ import { fitsKind } from '../../shared/model/target.ts';
 import { assess } from '../coverage/assess.ts';
 import type { SurveyedKind } from '../coverage/census.ts';
 import { check } from '../coverage/check.ts';
-import { plan } from '../coverage/plan.ts';
+import { plan, stoodInToday } from '../coverage/plan.ts';
 import { adviceOnAccounts, formatCheck, formatCoverage, formatPlan } from '../coverage/report.ts';
 import { type Survey, surveyCluster, surveyObjects } from '../coverage/scan.ts';
 import { clusterOption, warnIfClusterIsNeeded } from '../input/cluster.ts';
@@ -25,6 +25,7 @@ interface Options extends KubeconfigOptions, Pick<Survey, 'poll' | 'forwarded' |
   readonly targetPoll: number;
   readonly plan?: boolean;
   readonly check?: boolean;
+  readonly standingIn?: boolean;
   readonly objects?: readonly string[];
   readonly config?: string;
   readonly json?: boolean;
@@ -51,6 +52,11 @@ export function register(program: Command): void {
     )
     .option('--plan', 'print what to set for each provider, or which objects stand in the way')
     .option('--check', 'exit with 1 if an object that is not covered polls slowly')
+    .addOption(
+      new Option('--standing-in', 'let --check pass the objects that a running stack stands in for').implies({
+        check: true,
+      }),
+    )
     .addOption(clusterOption())
     .addOption(configOption())
     .option('--json', 'print the report as JSON')
@@ -86,9 +92,16 @@ async function coverage(options: Options): Promise<void> {
   const survey = { config, cluster, poll, forwarded };
   const kinds = await (options.objects ? readSaved(options.objects, survey) : readCluster(options, survey));
   const showsExcluded = options.objects || options.plan || options.check;
-  const report = assess(kinds, options.targetPoll, (kind) => !!showsExcluded || !fitsKind(config.exclude.kinds, kind));
-  const planned = options.plan ? plan(kinds, options.targetPoll) : undefined;
-  const checked = options.check ? check(kinds) : undefined;
+  const report = assess(
+    kinds,
+    options.targetPoll,
+    (kind) => !!showsExcluded || !fitsKind(config.exclude.kinds, kind),
+    config,
+  );
+  const planned = options.plan ? plan(kinds, options.targetPoll, config) : undefined;
+  const checked = options.check
+    ? check(kinds, options.standingIn ? stoodInToday(kinds, config) : undefined)
+    : undefined;
 
   const texts = [planned && formatPlan(planned), checked && formatCheck(checked)].filter(Boolean);
   if (options.json) await printJson({ ...report, plan: planned, check: checked });

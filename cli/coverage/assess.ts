@@ -1,6 +1,7 @@
 import { sumBy, uniq } from 'es-toolkit';
 import { SECOND } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
+import type { Config } from '../../shared/config/schema.ts';
 import { answerField } from '../../shared/controllers/state.ts';
 import { kindId } from '../../shared/model/target.ts';
 import type { Provider } from '../../shared/providers/find.ts';
@@ -65,8 +66,9 @@ export function assess(
   surveyed: readonly SurveyedKind[],
   targetPoll: number,
   isShown = (_: SurveyedKind) => true,
+  config?: Config,
 ): Coverage {
-  const reads = plannedReads(surveyed, targetPoll);
+  const reads = plannedReads(surveyed, targetPoll, config);
   const kinds = surveyed
     .filter(isShown)
     .map((kind) => assessKind(kind, reads.get(kind) ?? null))

@@ -10,7 +10,9 @@ import { annotationOf, answerField, pausedBy } from '../../shared/controllers/st
 import { valueAt } from '../../shared/json.ts';
 import { type KnownGap, knownGapOf } from '../../shared/matching/gaps.ts';
 import { createIdentifier } from '../../shared/matching/identify.ts';
-import { type KubeObject, kindId, objectName } from '../../shared/model/target.ts';
+import { directNudge, type Work } from '../../shared/model/nudge.ts';
+import { type KubeObject, kindId, objectName, ownerOf } from '../../shared/model/target.ts';
+import { canBeNudged } from '../../shared/polls/entries.ts';
 import { parseGoDuration } from '../../shared/providers/durations.ts';
 import type { Provider } from '../../shared/providers/find.ts';
 import { type Obstacle, obstaclesOf, type Setup } from './obstacles.ts';
@@ -28,6 +30,11 @@ export interface CountedObject {
   /** Its poll-interval annotation in milliseconds, if that is valid and its controller is of the sort that reads one. */
   readonly annotatedPoll: number | undefined;
   readonly isPaused: boolean;
+  /** False if the settings or its annotation tell kubenudge to leave it alone. */
+  readonly canBeNudged: boolean;
+  readonly renewsCredential: boolean;
+  /** What decides the budgets that a nudge of it spends. */
+  readonly spender: Pick<Work, 'target' | 'service' | 'account'>;
 }
 
 /** What was seen of one kind. */
@@ -75,6 +82,10 @@ export class Census {
       roleAccount: providerAccountOf(this.#accounts, object),
     });
     const isCrossplane = counted.profile.name === 'crossplane' || valueAt(object.spec, 'forProvider') !== undefined;
+    const { apiVersion, kind, metadata } = object;
+    const target = { cluster: '', apiVersion, kind, plural: '', name: metadata.name, owner: ownerOf(object) };
+    const { service, account } = directNudge('catch-up', target, identity.keys[0], '', 0);
+    const gap = knownGapOf(object);
     counted.objects.push({
       name: objectName(object.metadata),
       providerConfig: configKindOf(object) && objectName(providerConfigRefOf(object)),
@@ -82,8 +93,11 @@ export class Census {
       obstacles: obstaclesOf(object, identity, this.#setup),
       annotatedPoll: isCrossplane ? parseGoDuration(annotationOf(object, POLL_ANNOTATION) ?? '') : undefined,
       isPaused: pausedBy(counted.profile, object) !== undefined,
+      canBeNudged: canBeNudged(identity),
+      renewsCredential: gap?.renewsCredential === true,
+      spender: { target, service, account },
     });
-    counted.gap ??= knownGapOf(object);
+    counted.gap ??= gap;
     const field = answerField(counted.profile);
     if (field && valueAt(object, field) !== undefined) {
       counted.hasAnswerField = true;

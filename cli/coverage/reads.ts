@@ -18,12 +18,8 @@ export const sumOfReads = (reads: readonly (Reads | null)[]): Reads => ({
 export const ownPollOf = ({ hasAnswerField }: CountedKind, { annotatedPoll }: CountedObject): number | undefined =>
   hasAnswerField === false ? undefined : annotatedPoll;
 
-/** The reads of a kind today, and once the objects that `slows` picks poll no more often than `targetPoll`. */
-export function readsOf(
-  kind: SurveyedKind,
-  targetPoll: number,
-  slows: (object: CountedObject) => boolean,
-): Reads | null {
+/** The reads of a kind today, and once each object is woken as often as `after` says, given its provider's present interval. */
+export function readsOf(kind: SurveyedKind, after: (object: CountedObject, poll: number) => number): Reads | null {
   const { poll } = kind.provider;
   if (poll === undefined || kind.error) return null;
   const polling = kind.objects.filter(({ isPaused }) => !isPaused);
@@ -31,7 +27,7 @@ export function readsOf(
     polling.map((object) => {
       const own = ownPollOf(kind, object);
       // Neither a flag nor kubenudge overrides an interval that someone gave the object.
-      return { now: HOUR / (own ?? poll), after: HOUR / (own ?? (slows(object) ? Math.max(poll, targetPoll) : poll)) };
+      return { now: HOUR / (own ?? poll), after: HOUR / (own ?? after(object, poll)) };
     }),
   );
 }

@@ -4,13 +4,14 @@ import { groupBy } from '../../shared/collections.ts';
 import { meaningOf } from '../../shared/coverage/reasons.ts';
 import { kindId } from '../../shared/model/target.ts';
 import { formatAssumed } from '../assumed-intervals.ts';
-import { type Cell, formatInterval, formatTable, paint, paragraphs, plain } from '../output.ts';
+import { type Cell, counted, formatInterval, formatTable, paint, paragraphs, plain } from '../output.ts';
 import type { Coverage, KindCoverage, ObstacleGroup } from './assess.ts';
 import type { SurveyedKind } from './census.ts';
 import type { Check } from './check.ts';
 import { needOf, type Obstacle } from './obstacles.ts';
 import { type Blocker, type ProviderPlan, runtimeConfigFor } from './plan.ts';
 import { type Reads, sumOfReads } from './reads.ts';
+import { fitsBudgets } from './stand-in.ts';
 
 const HEADINGS = ['KIND', 'OBJECTS', 'ROUTABLE', 'COVERED', 'CONFIRMS', 'POLL', 'READS/H*', 'AFTER*', 'CAN POLL LESS'];
 
@@ -98,12 +99,23 @@ export function formatPlan(plans: readonly ProviderPlan[]): string {
       section(`${each.provider}: ${figure(each.covered)} of ${figure(each.objects)} objects covered`, [
         `Kinds: ${each.kinds.join(', ')}`,
         `Reads per hour*: ${change(each.computedReadsPerHour)}`,
+        ...onStandingIn(each),
         ...adviceFor(each),
       ]),
     ),
     formatAssumed(plans.flatMap(({ assumed }) => assumed)),
     [`Reads per hour* in all: ${change(total)}.`, ON_FEEDS, paint.dim(ON_READS)].join('\n'),
   );
+}
+
+function onStandingIn({ standIn, action }: ProviderPlan): string[] {
+  if (!standIn) return [];
+  const { objects, everySeconds, passSeconds } = standIn;
+  const [every, pass] = [everySeconds, Math.max(passSeconds, 1)].map(formatInterval);
+  const cost = `${counted(objects, 'uncovered object')} every ${every}, and the budgets take ${pass} for that`;
+  if (action !== 'blocked') return [`Under the long flag, kubenudge nudges ${cost}.`];
+  const advice = fitsBudgets(standIn) ? '' : ' Raise the budgets or polls.standInEvery, or cover more objects.';
+  return [`Under a long flag, kubenudge would have to nudge ${cost}.${advice}`];
 }
 
 function adviceFor(plan: ProviderPlan): string[] {
@@ -120,12 +132,26 @@ function adviceFor(plan: ProviderPlan): string[] {
         ...listBlockers(plan.blockers),
       ];
     case 'set-flag':
-      return [...howToSet(plan), '', ...(plan.yaml ?? '').trimEnd().split('\n')];
+      return [
+        'Nothing can take a flag back if the stack dies. Changes then wait for the long poll, until you restore the short flag.',
+        ...howToSet(plan),
+        ...linesOf(plan.yaml ?? ''),
+        ...(plan.settings
+          ? [
+              '',
+              'The stack cannot read that flag, so first add this to kubenudge.yaml and deploy:',
+              ...linesOf(plan.settings),
+            ]
+          : []),
+      ];
   }
 }
 
+const linesOf = (yaml: string): string[] => ['', ...yaml.trimEnd().split('\n')];
+
 function howToSet({ provider, controller, flag, runtimeConfig, honoursAnnotation }: ProviderPlan): string[] {
-  const lasting = 'The flag also holds for objects that come later, so run `kubenudge coverage --check` regularly.';
+  const lasting =
+    'The flag also holds for objects that come later, so run `kubenudge coverage --check --standing-in` regularly.';
   if (controller === 'ack')
     return [lasting, `Set ${flag} and the feature gate (runtime v0.62 or later) by these Helm values:`];
   const present = runtimeConfig
@@ -137,7 +163,7 @@ function howToSet({ provider, controller, flag, runtimeConfig, honoursAnnotation
       : []),
     lasting,
     `Set ${flag}: add to this all other settings of ${present}, apply it,`,
-    `and set the Provider's spec.runtimeConfigRef.name to ${runtimeConfigFor(provider)}.`,
+    `and set the Provider's spec.runtimeConfigRef.name to ${runtimeConfigFor(provider)}. Then run \`kubenudge routes sync\`, so that the stack learns of it at once.`,
   ];
 }
 
@@ -146,15 +172,20 @@ const listBlockers = (blockers: readonly Blocker[]): string[] =>
     ([heading, group]) => [`  ${heading}`, ...group.flatMap(({ object }) => (object ? `    ${object}` : []))],
   );
 
-export function formatCheck({ result, slow, assumedIntervals, gated }: Check): string {
+export function formatCheck({ result, slow, stoodIn, assumedIntervals, gated }: Check): string {
   const rows = slow.map((each) => {
     const poll = `${formatInterval(Math.round(each.pollSeconds / 60) * 60)}, by its ${each.setBy}`;
     return [each.kind, each.object, poll, `${each.reason}: ${describeObstacle(each)}`];
   });
   const proviso = assumedIntervals.length > 0 ? ', if what is assumed below holds' : '';
   const found =
-    result === 'passed' ? `No uncovered object polls slowly${proviso}.` : 'Some kinds could not be checked.';
+    result === 'passed'
+      ? `No ${stoodIn > 0 ? 'other ' : ''}uncovered object polls slowly${proviso}.`
+      : 'Some kinds could not be checked.';
   return paragraphs(
+    stoodIn > 0
+      ? `The stack is to stand in for ${counted(stoodIn, 'uncovered object')}. Whether it does was not checked; \`kubenudge status\` shows that.`
+      : '',
     rows.length > 0 ? formatTable(['KIND', 'OBJECT', 'POLL', 'NOT COVERED'], rows) : found,
     formatAssumed(assumedIntervals),
     [

@@ -3,8 +3,10 @@ import { partition, range, sumBy } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { formatOwnPoll, spreadInterval } from '../../shared/controllers/poll-interval.ts';
+import { readOpenRequests } from '../../shared/table/sweeps.ts';
 import { judge } from './oracles.ts';
 import { gap, run } from './scenarios/feeds.ts';
+import { lose } from './scenarios/history.ts';
 import { Stage } from './scenarios/stage.ts';
 import { POLL_ANNOTATION } from './world/managed.ts';
 import { deployment } from './world/stack.ts';
@@ -13,7 +15,8 @@ import { World } from './world/world.ts';
 // The full size takes minutes, so it is for `npm run test:scale`. Otherwise a twentieth of the records has a twentieth of the budget.
 const FULL = Boolean(process.env.KUBENUDGE_FULL_SCALE);
 const RECORDS = FULL ? 13_000 : 650;
-const SETTINGS = deployment(FULL ? {} : { budgets: { services: { route53: { nudges: 1, per: '10s' } } } });
+const BUDGETS = FULL ? {} : { budgets: { services: { route53: { nudges: 1, per: '10s' } } } };
+const SETTINGS = deployment(BUDGETS);
 const PASS = 6500 * SECOND;
 const TIMEOUT = 1_800_000;
 
@@ -67,6 +70,27 @@ test.for([1, 6])(
     expect(history.metrics.get('polls.withdrawn')).toBeUndefined();
     for (const each of history.feedGaps) expect(madeUpAfter(records, each) / PASS).toBeLessThan(1.1);
     expect(history.mostWakeUps).toBe(1);
+    expect(judge(stage)).toEqual([]);
+  },
+);
+
+test.for(['forwarding', 'hub'])(
+  'with history, changes that are lost in a 20-minute gap of the %s cost a patch each, and nothing is swept',
+  { timeout: TIMEOUT },
+  async (cause) => {
+    const deployed = deployment({ ...BUDGETS, timing: { historyEvery: '15m' } });
+    const { stage, world, history, records } = fleet(RECORDS, { longPolls: true, deployed });
+    const lost = FULL ? 100 : 10;
+    gap(stage, cause, cause === 'hub' ? undefined : ROUTE_53_FEED, 45 * MINUTE, 20 * MINUTE);
+    history.feedGaps[0].hasHistory = true;
+    for (const index of range(lost))
+      world.after((45 + (20 * index) / lost) * MINUTE, () => lose(stage, records[index].state.resource));
+    run(stage, 115 * MINUTE);
+    await world.settle();
+
+    expect(records.flatMap(({ patches }, index) => (patches.length > 0 ? index : []))).toEqual(range(lost));
+    expect(history.patches.length).toBeLessThanOrEqual(1.5 * lost);
+    expect(await readOpenRequests(stage.stack.operator.table)).toEqual([]);
     expect(judge(stage)).toEqual([]);
   },
 );

@@ -157,11 +157,11 @@ describe('an ACK controller', () => {
   });
 });
 
-it('the report promises the reads that the plan does, so none saved where one object blocks a flag', () => {
+it('the report promises the reads that the plan does, those of standing in included', () => {
   const topic = upjet('Topic.sns', 'news', { arn: arn('sns', 'news') });
   const kinds = survey([queue, queue, uncovered, topic]);
-  expect(plan(kinds, 12 * HOUR).map(({ computedReadsPerHour }) => computedReadsPerHour.after)).toEqual([18, 0.08]);
-  expect(assess(kinds, 12 * HOUR).totals.computedCallsPerHour).toEqual({ now: 24, after: 18.08 });
+  expect(plan(kinds, 12 * HOUR).map(({ computedReadsPerHour }) => computedReadsPerHour.after)).toEqual([6.17, 0.08]);
+  expect(assess(kinds, 12 * HOUR).totals.computedCallsPerHour).toEqual({ now: 24, after: 6.25 });
 });
 
 it("reads ACK's Deployment in a cluster, and ends with the plan's total though an excluded kind has no row", async () => {

@@ -1,9 +1,10 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { check } from '../../../cli/coverage/check.ts';
-import { plan } from '../../../cli/coverage/plan.ts';
+import { plan, stoodInToday } from '../../../cli/coverage/plan.ts';
+import { formatPlan } from '../../../cli/coverage/report.ts';
 import { surveyObjects } from '../../../cli/coverage/scan.ts';
-import { HOUR } from '../../../shared/clock.ts';
+import { HOUR, MINUTE } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { ACCOUNT, arn } from '../../fixtures/events/builders.ts';
 import { ack, community, providerConfig } from '../../fixtures/matching/objects.ts';
@@ -16,6 +17,7 @@ const queue = (name, { kind = KINDS.queue, spec = {}, ...status } = {}) =>
   objectOfKind(kind, name, { spec, status: { atProvider: { arn: arn('sqs', name) }, ...status } });
 const uncovered = (name, more = {}) => queue(name, { spec: { forProvider: { keySecretRef: { name: 'a' } } }, ...more });
 const polling = (interval, object) => annotated(object, { 'crossplane.io/poll-interval': interval });
+const ignored = (object) => annotated(object, { 'kubenudge.io/ignore': 'true' });
 const MODERN = { lastHandledReconcileAt: 'x' };
 const ackQueue = ack('Queue.sqs', {}, { arn: arn('sqs', 'jobs') });
 
@@ -67,15 +69,70 @@ describe('the plan', () => {
   });
 
   it('names every object in the way, a short annotation included, and then gives no flag and no saving', () => {
-    const objects = [queue('a'), uncovered('b'), uncovered('c'), polling('1m', queue('d')), polling('24h', queue('e'))];
+    const objects = [
+      queue('a'),
+      ignored(queue('b')),
+      uncovered('c'),
+      polling('1m', queue('d')),
+      polling('24h', queue('e')),
+    ];
     const [{ blockers, computedReadsPerHour: reads, ...rest }] = planned(...objects);
     expect(rest).toMatchObject({ action: 'blocked', flag: null, yaml: null });
-    expect(blockers.map(({ object, reason }) => `${object} ${reason}`)).toEqual([
-      'b secret-reference',
-      'c secret-reference',
-      'd short-interval',
-    ]);
+    expect(blockers.map(({ object, reason }) => `${object} ${reason}`)).toEqual(['b ignored', 'd short-interval']);
     expect(reads.after).toBe(reads.now);
+  });
+
+  it('gives the flag where the budgets can poll the uncovered objects, and says what that takes and risks', () => {
+    const plans = planned(queue('a'), uncovered('b'));
+    expect(plans).toMatchObject([
+      {
+        action: 'set-flag',
+        standIn: { objects: 1, everySeconds: 600, passSeconds: 1 },
+        computedReadsPerHour: { now: 12, after: 6.08 },
+      },
+    ]);
+    expect(formatPlan(plans)).toMatch(/nudges 1 uncovered object every 10m.*\n.*Nothing can take a flag back/);
+  });
+
+  it('gives it only to the providers for which the shared budgets have room', () => {
+    const { config } = configFrom({
+      providerConfigs: { default: ACCOUNT },
+      budgets: { cluster: { nudges: 1, per: '4m' } },
+    });
+    const bucket = (name, forProvider) =>
+      objectOfKind(KINDS.bucket, name, {
+        spec: { forProvider },
+        status: { atProvider: { arn: `arn:aws:s3:::${name}`, region: 'eu-west-1' } },
+      });
+    const buckets = [bucket('d', { keySecretRef: { name: 'a' } }), bucket('e', {})];
+    const objects = [queue('a'), uncovered('b'), uncovered('c'), ...buckets];
+    const plans = plan(surveyObjects(objects, { config, poll: MINUTE }), 12 * HOUR, config);
+    expect(plans.map(({ action, standIn }) => [action, standIn.passSeconds])).toEqual([
+      ['set-flag', 480],
+      ['blocked', 720],
+    ]);
+    expect(plans[1].covered).toBe(1);
+    expect(formatPlan(plans)).toContain('the budgets take 12m for that. Raise the budgets');
+  });
+
+  it.each([
+    ['saves no read', [uncovered('a')], 12 * HOUR],
+    ['is too short for the stack to stand in', [queue('a'), uncovered('b')], 30 * MINUTE],
+  ])('gives no flag that %s', (_, objects, target) => {
+    expect(plan(survey(objects), target)).toMatchObject([
+      { action: 'blocked', blockers: [{ reason: 'secret-reference' }] },
+    ]);
+  });
+
+  it('lets a poll that renews a credential block, whatever else its object lacks', () => {
+    const eks = community('Cluster.eks', undefined);
+    const keyless = { ...eks, spec: { ...eks.spec, writeConnectionSecretToRef: { name: 'kubeconfig' } } };
+    expect(planned(keyless)).toMatchObject([{ action: 'blocked', standIn: null }]);
+  });
+
+  it("tells the stack of ACK's flag, which it cannot read", () => {
+    const { config } = configFrom(parse(planned(ackQueue)[0].settings));
+    expect(config.polls.providerIntervals).toEqual({ 'ack-sqs-controller': 12 * HOUR });
   });
 
   it('leaves the flag of a provider that reads annotations short', () => {
@@ -118,6 +175,14 @@ describe('the check', () => {
     ['passed', 'for one that is not', [polling('5m', uncovered('a', MODERN))], HOUR],
   ])('has %s %s', (result, _, objects, poll) => {
     expect(check(survey(objects, poll)).result).toBe(result);
+  });
+
+  it('passes over what the stack stands in for, if it is asked to, and over nothing else', () => {
+    const kinds = survey([uncovered('a'), ignored(queue('b')), provider(SQS), runtimeConfig('--poll=12h')]);
+    expect(check(kinds, stoodInToday(kinds, configFrom({}).config))).toMatchObject({
+      stoodIn: 1,
+      slow: [{ object: 'b' }],
+    });
   });
 
   it('says what it could not check', () => {
