@@ -108,7 +108,9 @@ export const above = (name: Name, steps: number): Name => ({
 export function ancestorsOf(name: Name): Name[] {
   const { length } = ownStepsOf(name);
   const lengths = [2, 4, 6].filter((kept) => (kept === 2 ? kept < length : kept + 2 <= length));
-  return lengths.map((kept) => above(name, length - kept));
+  // Apigee's organization is a resource of its own. Any other outlives what is in it.
+  const outer = name.api === 'apigee' && length > 0 ? [0] : [];
+  return [...outer, ...lengths].map((kept) => above(name, length - kept));
 }
 
 /**

@@ -41,7 +41,7 @@ export function pathOf(template: string, methods: readonly Method[]): string | u
     .replace('locations/global', 'locations/(global|\\{\\})');
   const paths = methods.filter(({ path }) => new RegExp(`^${pattern}$`).test(path)).map(({ path }) => path);
   // Dialogflow's first edition has the same collections, below `agent`.
-  const rank = (path: string): number => path.length + (/^projects\/\{\}\/(?!agent\/)/.test(path) ? 0 : 1000);
+  const rank = (path: string): number => path.length + (/^projects\/(?!.*\/agent\/)/.test(path) ? 0 : 1000);
   return paths.sort((a, b) => rank(a) - rank(b)).at(0);
 }
 
