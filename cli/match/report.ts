@@ -14,7 +14,7 @@ const MEANINGS = new Map([
   ['no-route', 'no object has any of its keys'],
   ['other-account-or-region', 'a key matches, but the account or region differs'],
   ['heartbeat', 'it only shows that events get through'],
-  ['not-json', 'the text here is not valid JSON'],
+  ['not-json', 'the text here is not valid JSON, or in a file from gcloud, valid YAML'],
 ]);
 
 const distinctKeys = ({ keys }: EventMatch): string[] => uniq(keys.map(({ key }) => key));
