@@ -34,4 +34,5 @@ export const CSV_COLUMNS: Readonly<Record<string, (change: ChangeView) => Cell>>
   sourceIdentity: ({ sourceIdentity }) => sourceIdentity,
   arrivedAt: ({ arrivedAt }) => arrivedAt,
   id: ({ id }) => id,
+  recovered: ({ recovered }) => String(recovered),
 };

@@ -36,7 +36,11 @@ const columnsFor = (period: number): Column[] => [
   { heading: 'CALL', texts: ({ action }) => [action, action.replace(/^[^:/]*[:/]/, '')] },
   { heading: 'VIA', width: 9, texts: ({ via }) => [via] },
   { heading: 'WHO', texts: ({ caller }) => [caller, caller.replace(/(?<=.[@.]).*/, '…')] },
-  { heading: 'OUTCOME', width: 9, texts: ({ outcome, correctedAt }) => [correctedAt ? 'corrected' : outcome] },
+  {
+    heading: 'OUTCOME',
+    width: 9,
+    texts: ({ outcome, correctedAt, recovered }) => [recovered ? 'recovered' : correctedAt ? 'corrected' : outcome],
+  },
 ];
 
 /** Clouds and clusters name things in ASCII. Any other character could steer the terminal, or be of any width. */

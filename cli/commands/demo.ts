@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { groupBy } from '../../shared/collections.ts';
+import { playHistoryScene } from '../local/history-scenario.ts';
 import type { LogLine } from '../local/observer.ts';
 import { playPollScenario } from '../local/poll-scenario.ts';
 import { DEMO_GAP, playScenario, type Scene } from '../local/scenario.ts';
@@ -7,7 +8,7 @@ import { examples, paint, print, printJson } from '../output.ts';
 
 const INTRODUCTION = `The real handlers, on embedded DynamoDB and SQS, with two stand-in clusters (prod, standby) and a stand-in provider.
 Nothing leaves this machine. The gap between a target's nudges is ${DEMO_GAP} here, where the default is 10s.
-The scenes about polls have the default settings, and a clock that skips the waits.`;
+The scenes about polls and history have the default settings, and a clock that skips the waits.`;
 
 export function register(program: Command): void {
   program
@@ -22,6 +23,7 @@ export function register(program: Command): void {
 async function* play(): AsyncGenerator<Scene> {
   yield* playScenario();
   yield* playPollScenario();
+  yield await playHistoryScene();
 }
 
 async function narrate(): Promise<void> {
@@ -54,8 +56,10 @@ async function report(): Promise<void> {
 const tally = (words: readonly string[], format: (count: number, word: string) => string): string =>
   [...groupBy(words, (word) => word)].map(([word, all]) => format(all.length, word)).join(', ');
 
-const outcomeOf = ({ fields: { outcome, reason } }: LogLine): string =>
-  reason ? `${outcome} (${reason})` : `${outcome}`;
+function outcomeOf({ fields: { outcome, reason, recovered } }: LogLine): string {
+  const detail = recovered ? 'recovered from history' : reason;
+  return detail ? `${outcome} (${detail})` : `${outcome}`;
+}
 
 function describe(number: number, { title, logs, patches, polls = [], remark }: Scene): string {
   const outcomes = (message: string): string =>

@@ -102,13 +102,14 @@ const feedRow = (feed: FeedView): Cell[] => [
   ago(feed.heardAt),
   hasHeartbeat(feed) ? canaryCell(feed) : undefined,
   feed.gaps,
+  feed.history && (feed.history.state === 'read' ? good : bad)(feed.history.state),
 ];
 
 function formatFeeds({ feeds, unplacedRoutes }: Pick<StatusView, 'feeds' | 'unplacedRoutes'>): string {
   const hidden = Object.entries(countBy(feeds.slice(FEEDS_SHOWN), ({ state }) => state));
   return [
     tableOf(
-      ['ACCOUNT', 'REGION', 'FEED', 'ROUTES', 'HEARD', 'CANARY', 'GAPS'],
+      ['ACCOUNT', 'REGION', 'FEED', 'ROUTES', 'HEARD', 'CANARY', 'GAPS', 'HISTORY'],
       feeds.slice(0, FEEDS_SHOWN).map(feedRow),
     ),
     hidden.length > 0 && `Not shown: ${hidden.map(([state, n]) => `${n} ${state}`).join(', ')}. --json lists all.`,

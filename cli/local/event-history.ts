@@ -4,6 +4,7 @@
  */
 import { createHash } from 'node:crypto';
 import type { LookupEventsCommandInput, LookupEventsCommandOutput } from '@aws-sdk/client-cloudtrail';
+import sortedIndexBy from 'es-toolkit/compat/sortedIndexBy';
 import { type Clock, DAY, MINUTE, SECOND } from '../../shared/clock.ts';
 import { isRecord, textAt, valueAt } from '../../shared/json.ts';
 import { type Feed, feedId } from '../../shared/model/feed.ts';
@@ -36,10 +37,14 @@ interface Kept {
   readonly position: string;
 }
 
+const indexOf = (records: readonly Pick<Kept, 'position'>[], position: string): number =>
+  sortedIndexBy(records, { position }, (each) => each.position);
+
 export class EventHistory {
   /** The longest that a call takes to show. Each takes a random part of it, so they show out of order. */
   longestDelay = 15 * MINUTE;
   readonly #clock: Pick<Clock, 'now' | 'random'>;
+  /** Each feed's, oldest first. */
   readonly #records = new Map<string, Kept[]>();
   /** The times of each feed's last requests. */
   readonly #requests = new Map<string, number[]>();
@@ -69,7 +74,8 @@ export class EventHistory {
       eventTime: new Date(time).toISOString(),
       readOnly: false,
     };
-    records.push({ record: { ...always, ...record }, time, showsAt: time + delay, position });
+    const kept = { record: { ...always, ...record }, time, showsAt: time + delay, position };
+    records.splice(indexOf(records, position), 0, kept);
     return true;
   }
 
@@ -93,11 +99,14 @@ export class EventHistory {
     const [tokenQuery, before] = NextToken?.split('/') ?? [query];
     if (tokenQuery !== query) throw new LookupError('InvalidNextTokenException', 'The token is for other parameters.');
 
-    const found = (this.#records.get(feedId(feed)) ?? [])
-      .filter(({ time, showsAt }) => showsAt <= now && from <= time && time <= until)
-      .filter(({ position }) => before === undefined || position < before)
-      .filter(({ record }) => !field || String(record[field]) === attribute?.AttributeValue)
-      .sort((a, b) => (a.position < b.position ? 1 : -1));
+    const records = this.#records.get(feedId(feed)) ?? [];
+    const found: Kept[] = [];
+    for (let index = before ? indexOf(records, before) : records.length; found.length <= MaxResults; ) {
+      const kept = records[--index];
+      if (!kept || kept.time < from) break;
+      const fits = !field || String(kept.record[field]) === attribute?.AttributeValue;
+      if (fits && kept.showsAt <= now && kept.time <= until) found.push(kept);
+    }
     const page = found.slice(0, MaxResults);
     return {
       Events: page.map(({ record, time }) => ({

@@ -25,9 +25,15 @@ export interface Scene {
   readonly remark?: string;
 }
 
-export async function postEvents({ url }: LocalStack, events: readonly object[]): Promise<void> {
-  const response = await fetch(`${url}/events`, { method: 'POST', body: JSON.stringify(events) });
+export async function postEvents({ url }: LocalStack, events: readonly object[], path = '/events'): Promise<void> {
+  const response = await fetch(url + path, { method: 'POST', body: JSON.stringify(events) });
   if (!response.ok) throw new OperationError(`the local stack refused the events: ${await response.text()}`);
+}
+
+export async function until(title: string, isDone: () => boolean): Promise<void> {
+  for (const began = Date.now(); !isDone(); await sleep(20)) {
+    if (Date.now() - began > SCENE_TIMEOUT) throw new OperationError(`the pipeline did not finish with: ${title}`);
+  }
 }
 
 /** Plays events on the local stack, against two stand-in clusters and a cloud that has only one queue's timeout. */
@@ -53,9 +59,7 @@ export async function* playScenario(): AsyncGenerator<Scene> {
     logs.length = 0;
     patches.length = 0;
     await postEvents(stack, events);
-    for (const began = Date.now(); !isOver(logs, events.length); await sleep(20)) {
-      if (Date.now() - began > SCENE_TIMEOUT) throw new OperationError(`the pipeline did not finish with: ${title}`);
-    }
+    await until(title, () => isOver(logs, events.length));
     return { title, logs: [...logs], patches: [...patches] };
   }
 

@@ -36,11 +36,14 @@ function viewOf({ counts, durations }: Figures = NOTHING) {
   const { changes = 0, nudges = 0, shadowNudges = 0, confirmed = 0, unanswered = 0, neverConverging = 0 } = counts;
   const { corrections = 0, announced = 0, unannounced = 0, unjudged = 0, repeatedWrites = 0 } = counts;
   const { statusChanges = 0, announcedChanges = 0, unannouncedChanges = 0, unjudgedChanges = 0 } = counts;
+  const { checked = 0, recovered = 0 } = counts;
   const { arrivalDelay, nudgeDelay, lead } = durations;
   return {
     ...{ changes, nudges, shadowNudges, confirmed, unanswered, neverConverging },
     ...{ corrections, announced, unannounced, unjudged, repeatedWrites },
     ...{ statusChanges, announcedChanges, unannouncedChanges, unjudgedChanges },
+    // Without history, nothing is known of what was lost.
+    ...{ checked, recovered, lossRate: checked > 0 ? round(recovered / checked, 6) : undefined },
     ...mapValues({ arrivalDelay, nudgeDelay, lead }, spreadOf),
   };
 }

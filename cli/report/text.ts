@@ -59,6 +59,7 @@ function changesSentences({ since, totals, shadowClusters }: Summary): string {
   return [
     `Since ${toSeconds(since)}: ${counted(changes, 'change')} heard, ${counted(nudges, 'nudge')} sent.`,
     (shadowNudges > 0 || shadowClusters.length > 0) && `Shadow mode held back ${counted(shadowNudges, 'nudge')}.`,
+    totals.recovered > 0 && `${counted(totals.recovered, 'lost event')} had to be recovered from history.`,
     arrivalDelay && `From a change to its event took ${spread(arrivalDelay)}.`,
     nudgeDelay && `From a change to its nudge took ${spread(nudgeDelay)}.`,
   ]
@@ -69,6 +70,13 @@ function changesSentences({ since, totals, shadowClusters }: Summary): string {
 const HEADINGS = ['CHANGES', 'DELAY', 'NUDGES', 'CONFIRMED', 'CORRECTIONS', 'UNANNOUNCED', 'NEVER CONVERGE'];
 
 const alarming = (count: number): Cell => (count > 0 ? bad(String(count)) : 0);
+
+function lossCell({ checked, recovered, lossRate }: FiguresView): Cell {
+  if (lossRate === undefined) return undefined;
+  return recovered > 0
+    ? bad(`${recovered} of ${checked} (${Number((100 * lossRate).toPrecision(2))}%)`)
+    : `0 of ${checked}`;
+}
 
 function cellsOf(figures: FiguresView): Cell[] {
   const { changes, nudgeDelay, nudges, shadowNudges, confirmed, unanswered } = figures;
@@ -106,12 +114,13 @@ export function formatSummary(summary: Summary): string {
       SHOWN.rows,
     ),
     firstRows(
-      ['FEED', 'STATE', ...HEADINGS, 'UNNAMED', 'GAPS'],
+      ['FEED', 'STATE', ...HEADINGS, 'UNNAMED', 'LOST', 'GAPS'],
       feeds.map(({ feed, state, gaps, gapSeconds, ...each }) => [
         feed,
         state,
         ...cellsOf(each),
         each.unnamed,
+        lossCell(each),
         gaps > 0 ? bad(`${gaps} (${short(gapSeconds)})`) : 0,
       ]),
       SHOWN.rows,

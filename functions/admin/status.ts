@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import { VERSION } from '../../shared/admin/protocol.ts';
 import { type FeedView, maybeTimeView, type QueueView, timeView } from '../../shared/admin/views.ts';
 import { hasHeartbeat } from '../../shared/clouds/index.ts';
+import { standingOf } from '../../shared/feeds/history.ts';
 import { type RoutedFeed, readFeedOverview } from '../../shared/feeds/routes.ts';
 import { DEAD_REPORTS, QUEUES, type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
@@ -34,7 +35,14 @@ export const queuesOf = ({ config: { workers } }: Admin): QueueName[] => [
 /** A worker's queues are named after its cluster, and a cluster's name may end in `-dead` too. */
 export const isDeadQueue = (name: string): boolean => name === DEAD_REPORTS || /^(?![wr]-).*-dead$/.test(name);
 
-const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, provenAt: _, ...feed }: RoutedFeed): FeedView => ({
+function historyViewOf({ clock, config }: Admin, feed: RoutedFeed): FeedView['history'] {
+  const state = standingOf(feed, clock.now(), config.timing);
+  const { routedUntil, skipped, error } = feed.history ?? {};
+  const span = skipped && { from: timeView(skipped.from), until: timeView(skipped.until) };
+  return state && { state, routedUntil: maybeTimeView(routedUntil), skipped: span, error };
+}
+
+const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, provenAt: _, history, ...feed }: RoutedFeed): FeedView => ({
   ...feed,
   heardAt: maybeTimeView(heardAt),
   canaryAt: maybeTimeView(canaryAt),
@@ -60,7 +68,7 @@ export const status: Operation<'status'> = async (admin) => {
     heartbeats: sortBy(feeds.filter(hasHeartbeat), ['account', 'region']).flatMap(({ account, region, heardAt }) =>
       heardAt === undefined ? [] : { account, region, at: timeView(heardAt) },
     ),
-    feeds: feeds.map(feedViewOf),
+    feeds: feeds.map((feed) => ({ ...feedViewOf(feed), history: historyViewOf(admin, feed) })),
     backlogs: backlogs.map((backlog) => ({ ...backlog, endsAt: timeView(backlog.endsAt) })),
     unplacedRoutes: unplaced.routes,
     standingIn: stoodIn && { at: timeView(stoodIn.at), reason: stoodIn.reason, queued: stoodIn.queued },

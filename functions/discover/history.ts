@@ -1,7 +1,7 @@
 /** The tick orders the reads of history that are due. Other invocations carry them out, so that no read holds the tick up. */
 import { chunk } from 'es-toolkit';
 import type { Deadline } from '../../shared/clock.ts';
-import { cloudOfFeed, HOME } from '../../shared/clouds/index.ts';
+import { cloudOfFeed } from '../../shared/clouds/index.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { RoutedFeed } from '../../shared/feeds/routes.ts';
@@ -27,7 +27,7 @@ export async function orderHistories(
   const refuseAccount = createAccountFilter(config);
   const now = clock.now();
   const orders = feeds
-    .filter((feed) => cloudOfFeed(feed) === HOME && !refuseAccount(feed.account))
+    .filter((feed) => cloudOfFeed(feed).feeds.history && !refuseAccount(feed.account))
     .sort((a, b) => (a.history?.triedAt ?? 0) - (b.history?.triedAt ?? 0))
     .flatMap((feed) => orderFor(feed, now, config.timing) ?? [])
     .slice(0, LIMITS.historiesPerTick);

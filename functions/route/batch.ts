@@ -146,13 +146,16 @@ async function admit(
     report('ignored', { reason: 'already-routed' });
     return [];
   }
-  if (id !== undefined) receipts.set(messageId, { id, recovered });
+  const isOversized = reading.type !== 'heartbeat' && reading.oversized !== undefined;
+  if (id !== undefined && (recovered || isOversized)) receipts.set(messageId, { id, recovered });
   await recordFeed(reading);
   journal.note(reading);
 
   switch (reading.type) {
     case 'change': {
       const hits = await lookUp({ ...reading, recovered });
+      // Most events are unrouted, and cost no write. The reader of history tells those by their routes.
+      if (id !== undefined && hits.length > 0) receipts.set(messageId, { id, recovered });
       const { action, account, principal, ruleFailed } = reading;
       const keys = reading.keys.slice(0, KEYS_LOGGED).map(({ key }) => key);
       report(hits.length > 0 ? 'routed' : 'unrouted', {

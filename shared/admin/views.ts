@@ -1,5 +1,6 @@
 /** What the admin function answers with. `--json` prints these, so a field can be added but never changed. */
 import * as z from 'zod/mini';
+import { HISTORY_STANDINGS } from '../feeds/history.ts';
 import { VIAS } from '../model/caller.ts';
 import { connection } from '../model/connection.ts';
 import { FEED_STATES, feed } from '../model/feed.ts';
@@ -85,6 +86,16 @@ const feedView = z.extend(feed, {
   /** Whether its last canary came from rules that may lack some of the hub's. */
   rulesDiffer: z.optional(z.boolean()),
   liveSince: z.optional(time),
+  /** Absent if its history has not been tried, as when it has none or has no routes. */
+  history: z.optional(
+    z.object({
+      state: z.enum(HISTORY_STANDINGS),
+      routedUntil: z.optional(time),
+      /** The last span that was never read. */
+      skipped: z.optional(z.object({ from: time, until: time })),
+      error: maybeText,
+    }),
+  ),
   /** How many gaps it has had in the last seven days. */
   gaps: z.number(),
 });
@@ -164,6 +175,8 @@ export const changeView = z.extend(z.omit(eventView, { nudge: true }), {
   caller: z.string(),
   feed: z.string(),
   changedAt: time,
+  /** Its event had not come, and it was found in history. */
+  recovered: z.boolean(),
   /** When the target's controller wrote to the cloud because of it, if that is known. */
   correctedAt: z.optional(time),
 });

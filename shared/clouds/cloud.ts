@@ -62,6 +62,8 @@ export interface Feeds {
   readonly fixSilent: string;
   /** Absent if its feeds send no regular signal. Each event then counts as a sign of life, and as proof. */
   readonly canaries?: Canaries;
+  /** Absent if it keeps no history that the hub reads. `connectHistory` gives the way to read it. */
+  readonly history?: { readonly fixNoRole: string };
 }
 
 /** A canary is a harmless write that is made on a schedule, and so tests the whole way from the cloud to the hub. */

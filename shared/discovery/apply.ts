@@ -13,7 +13,7 @@ import type { Ports } from '../runtime/ports.ts';
 import { deleteEntries, type Entry, entriesOf, putEntries, readEntries } from '../table/inventory.ts';
 import { putInJournal, statusEntryOf } from '../table/journal.ts';
 import { putMarks } from '../table/polls.ts';
-import { deleteRoutes, putRoutes } from '../table/routes.ts';
+import { dated, deleteRoutes, putRoutes, type Route } from '../table/routes.ts';
 import { putSeen, seenBefore } from '../table/seen.ts';
 import {
   deleteKindSync,
@@ -155,10 +155,8 @@ async function change(
   const entries = changes.flatMap(({ after }) => after ?? []);
   // A first sync skips step 1, and so a third of its writes. At worst that leaves a route to a deleted object.
   await putEntries(table, changes.filter(({ before }) => before || state === 'current').map(entryInDoubt));
-  await putRoutes(
-    table,
-    entries.flatMap(({ target, keys }) => keys.map((key) => ({ ...key, target, origin: 'discovered' }))),
-  );
+  const known = changes.filter(({ before }) => before).flatMap(routesOf);
+  await putRoutes(table, await dated(table, changes.flatMap(routesOf), known, ports.clock.now()));
   await queueCatchUps(ports, catchUp ? changes.filter(catchUp) : []);
   await deleteRoutes(
     table,
@@ -170,6 +168,9 @@ async function change(
     changes.filter(({ after }) => !after).map(({ target }) => target),
   );
 }
+
+const routesOf = ({ after }: Comparison): Route[] =>
+  after?.keys.map((key) => ({ ...key, target: after.target, origin: 'discovered' })) ?? [];
 
 function queueCatchUps(ports: Ports, missed: readonly Comparison[]): Promise<void> {
   const now = ports.clock.now();

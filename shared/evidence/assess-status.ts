@@ -2,6 +2,7 @@
 import { partition } from 'es-toolkit';
 import { feedOf } from '../clouds/index.ts';
 import { coverOf } from '../coverage/cover.ts';
+import { mayYetExplain } from '../feeds/history.ts';
 import type { FeedAccess, FeedStatus } from '../feeds/state.ts';
 import { LIMITS } from '../limits.ts';
 import { feedId } from '../model/feed.ts';
@@ -42,9 +43,10 @@ export async function judgeStatus(
   const eventsCutShort = events.length >= LIMITS.causesPerTarget;
   if (hasForgotten({ changedAt: change.from - explainsFor }, { events, eventsCutShort })) return 'cannot-know';
 
+  const itsFeeds = entry.keys.map((key) => feeds.get(feedId(feedOf(key, region))));
+  if (itsFeeds.some((feed) => mayYetExplain(feed, change.until, clock.now(), config.timing))) return 'not-yet';
+
   // A feed that has stopped is still `live` for a while, so one that has not been heard since gets twice the time.
-  const wasHeardSince = entry.keys.every(
-    (key) => (feeds.get(feedId(feedOf(key, region)))?.heardAt ?? 0) > change.until,
-  );
+  const wasHeardSince = itsFeeds.every((feed) => (feed?.heardAt ?? 0) > change.until);
   return clock.now() < change.until + explainsFor * (wasHeardSince ? 1 : 2) ? 'not-yet' : {};
 }

@@ -4,7 +4,8 @@ import pMap from 'p-map';
 import type { Clock } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
 import { profileFor } from '../controllers/profiles.ts';
-import { readFeeds } from '../feeds/state.ts';
+import { isWatched, mayYetExplain } from '../feeds/history.ts';
+import { type FeedStatus, readFeeds } from '../feeds/state.ts';
 import { LIMITS } from '../limits.ts';
 import type { Tally } from '../model/tally.ts';
 import type { Target } from '../model/target.ts';
@@ -13,11 +14,12 @@ import type { Control } from '../table/control.ts';
 import { type DeliveryRecord, isFinal, readDeliveries } from '../table/deliveries.ts';
 import { readEntries } from '../table/inventory.ts';
 import { type ChangeEntry, type JournalEntry, type Reached, timeOf, type Verdict } from '../table/journal.ts';
+import { readReceipts } from '../table/receipts.ts';
 import { readSchedule } from '../table/schedules.ts';
 import { readClusterSync, readKindSync } from '../table/syncs.ts';
 import type { Table } from '../table/table.ts';
 import { judgeStatus } from './assess-status.ts';
-import { isRepeat, type NudgeHistory, tallyChange, tallyStatus, tallyUnnamed } from './count.ts';
+import { isRepeat, type Loss, type NudgeHistory, tallyChange, tallyStatus, tallyUnnamed } from './count.ts';
 import { type Evidence, explain, hasForgotten, latestCause } from './judge.ts';
 import { tolerantReader } from './unreadable.ts';
 
@@ -74,10 +76,11 @@ export function assess(
       return { entry, tally: tallyStatus(entry, verdict), verdict, open: judged === 'not-yet' };
     }
     const histories = await pMap(entry.reached, (reached) => historyOf(context, entry, reached), { concurrency: 8 });
-    const judged = entry.verdict ?? (await judge(context, control, entry));
+    const feed = entry.inHistory && (await feeds()).get(entry.feed);
+    const judged = entry.verdict ?? (await judge(context, control, entry, feed));
     const verdict = typeof judged === 'object' ? judged : undefined;
     const open = judged === 'not-yet' || histories.some((history) => history.open);
-    return { entry, tally: tallyChange(entry, histories, verdict), verdict, open };
+    return { entry, tally: tallyChange(entry, histories, verdict, await lossOf(context, entry, feed)), verdict, open };
   };
   const counted = slice.filter((entry) => !('late' in entry && entry.late));
   const assessTolerantly = (entry: JournalEntry): Promise<Assessment> =>
@@ -94,6 +97,14 @@ function fromEntryAlone(entry: JournalEntry): Assessment {
   if ('status' in entry) return { entry, tally: tallyStatus(entry, undefined), open: false };
   const histories = entry.reached.map((reached) => ({ reached, open: false }));
   return { entry, tally: tallyChange(entry, histories, entry.verdict), open: false };
+}
+
+/** A recovered event whose original has come since was only late. */
+async function lossOf({ table, clock, config }: AssessContext, entry: ChangeEntry, feed?: FeedStatus): Promise<Loss> {
+  const { id, changedAt, recovered } = entry;
+  if (!recovered) return { checked: Number(isWatched(feed, changedAt, clock.now(), config.timing)) };
+  const receipt = (await readReceipts(table, [id])).get(id);
+  return { checked: 1, recovered: Number(!receipt || receipt.recovered === true) };
 }
 
 /** What became of the nudge that a change scheduled for one target. */
@@ -124,6 +135,7 @@ async function judge(
   context: AssessContext,
   control: Control,
   entry: ChangeEntry,
+  feed: FeedStatus | undefined,
 ): Promise<Verdict | 'not-yet' | 'cannot-know' | undefined> {
   const { timing } = context.config;
   const own = entry.reached.filter(({ outcome }) => outcome === 'own-write');
@@ -136,6 +148,7 @@ async function judge(
   const firstDueAt = entry.carriedFrom === undefined ? timeOf(entry.position) : entry.arrivedAt;
   if (context.clock.now() < firstDueAt + timing.explainsFor) return 'not-yet';
   const since = latestCause(entry, timing);
+  if (mayYetExplain(feed, since, context.clock.now(), timing)) return 'not-yet';
   const listed = await pMap(own, ({ target }) => wasSynced(context.table, target, since), { concurrency: 8 });
   return listed.every(Boolean) ? {} : 'not-yet';
 }

@@ -40,6 +40,8 @@ const placesOf = (histories: readonly NudgeHistory[]): string[] =>
 const rowsOf = (by: Row['by'], name: string, all: readonly Placed[]): Row[] =>
   all.map((figures) => ({ by, name, ...figures }));
 
+export type Loss = Pick<Figures['counts'], 'checked' | 'recovered'>;
+
 const isOwn = ({ reached }: NudgeHistory): boolean => reached.outcome === 'own-write';
 
 /** An own write is a correction unless it only repeats, for one of its targets, what a loop has written many times. */
@@ -69,10 +71,12 @@ function figuresOfChange(
   histories: readonly NudgeHistory[],
   verdict: Verdict | undefined,
   ranks: readonly Rank[],
+  loss: Loss,
 ): Placed[] {
   const all: Placed[] = [];
   const counted = histories.filter(({ reached }) => (reached.rank ? ranks.includes(reached.rank) : !entry.continued));
   const [own, outside] = partition(histories, isOwn);
+  if (counted.length > 0 && loss.checked) all.push({ places: placesOf(histories), counts: loss, durations: {} });
   if (!counted.every(isOwn)) {
     const durations = { arrivalDelay: histogramOf(entry.arrivedAt - entry.changedAt) };
     all.push({ places: placesOf(outside), counts: { changes: 1 }, durations });
@@ -102,9 +106,10 @@ export function tallyChange(
   entry: ChangeEntry,
   histories: readonly NudgeHistory[],
   verdict: Verdict | undefined,
+  loss: Loss = {},
 ): Tally {
   const nudgesOf = (some: readonly NudgeHistory[]): Placed[] => some.map((history) => figuresOfNudge(entry, history));
-  const change = figuresOfChange(entry, histories, verdict, ['first']);
+  const change = figuresOfChange(entry, histories, verdict, ['first'], loss);
   const whole = [...change, ...nudgesOf(histories)];
   const outside = change.filter(({ counts }) => counts.changes).map((each) => ({ ...each, durations: {} }));
   const kinds = [...groupBy(histories, ({ reached }) => kindId(reached.target))];
@@ -115,7 +120,10 @@ export function tallyChange(
     ...rowsOf('caller', nameOfCaller(entry), outside),
     ...rowsOf('via', entry.via ?? 'unknown', outside),
     ...kinds.flatMap(([name, some]) =>
-      rowsOf('kind', name, [...figuresOfChange(entry, some, verdict, ['first', 'first-of-kind']), ...nudgesOf(some)]),
+      rowsOf('kind', name, [
+        ...figuresOfChange(entry, some, verdict, ['first', 'first-of-kind'], loss),
+        ...nudgesOf(some),
+      ]),
     ),
   ];
   const examples = histories.filter(isOwn).flatMap((history) => examplesOf(entry, history, verdict));

@@ -1,6 +1,7 @@
 /** What the reading of a feed's history can be relied on for. No I/O: the time is a parameter. */
 import { MINUTE } from '../clock.ts';
 import type { Timing } from '../config/schema.ts';
+import { HISTORY_STATES } from '../table/history.ts';
 import { type FeedStatus, isInGap } from './state.ts';
 
 /** How long after it was due a read may take to move the cursor. */
@@ -30,4 +31,33 @@ export function historyCover(feed: FeedStatus, now: number, { historyEvery, hist
     makesUp: works && keepsUp,
     routed: { from: since, until: routedUntil },
   };
+}
+
+export const HISTORY_STANDINGS = [...HISTORY_STATES, 'behind'] as const;
+
+export type HistoryStanding = (typeof HISTORY_STANDINGS)[number];
+
+/** What `status` and `doctor` say of a feed's history. It is `read` only while its cursor keeps up. */
+export function standingOf(feed: FeedStatus, now: number, timing: Timing): HistoryStanding | undefined {
+  const { state, since = 0, routedUntil = since } = feed.history ?? {};
+  return state === 'read' && now - routedUntil > recoveryTime(timing) ? 'behind' : state;
+}
+
+const recoveryTime = ({ historyLag, historyEvery }: Timing): number => historyLag + historyEvery + GRACE;
+
+/** Whether an event that was lost at this time has been recovered, or is going to be. */
+export function isWatched(feed: FeedStatus | undefined, time: number, now: number, timing: Timing): boolean {
+  const { state, since = Number.POSITIVE_INFINITY, routedUntil = since } = feed?.history ?? {};
+  const isComing = (state === 'read' || state === 'failing') && now - routedUntil <= recoveryTime(timing);
+  return since <= time && (time < routedUntil || isComing);
+}
+
+/**
+ * Whether history may yet bring the event that explains what happened at this time. A verdict waits for that, but no
+ * longer than four times `explainsFor`, since an object that is missing its events keeps its long poll meanwhile.
+ */
+export function mayYetExplain(feed: FeedStatus | undefined, time: number, now: number, timing: Timing): boolean {
+  const isUnread = (feed?.history?.routedUntil ?? 0) <= time;
+  const hasTime = Math.max(now - time, timing.historyLag) < 4 * timing.explainsFor;
+  return isUnread && hasTime && isWatched(feed, time, now, timing);
 }

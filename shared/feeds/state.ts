@@ -37,6 +37,8 @@ export interface FeedStatus extends Feed {
   readonly gaps: readonly Gap[];
   /** Absent if its history has never been tried. `historyCover` says what it can be relied on for. */
   readonly history?: FeedHistory;
+  /** No call from before this time can be told to be lost. */
+  readonly receiptsSince?: number;
 }
 
 /** All that has arrived from one feed, and the hub's own ticks. */
@@ -122,8 +124,8 @@ export async function readFeeds({ table, clock, config }: FeedAccess): Promise<M
     [...heartbeats, ...events].map((heard) => {
       const id = feedId(heard);
       const evidence = { heard, canaries: canariesOf.get(id) ?? [], ticks };
-      const history = historyOf.get(id);
-      return [id, { ...statusOf(heard, evidence, now, config.timing.silentAfter), ...(history && { history }) }];
+      const status = statusOf(heard, evidence, now, config.timing.silentAfter);
+      return [id, { ...status, history: historyOf.get(id), receiptsSince: heard.receiptsSince }];
     }),
   );
 }

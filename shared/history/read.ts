@@ -1,4 +1,6 @@
 /** Reads one feed's history, and sends `route` the calls whose events never came. `plan.ts` has the protocol. */
+import { memoize } from 'es-toolkit';
+import pMap from 'p-map';
 import { type Deadline, SECOND, uniqueId } from '../clock.ts';
 import { type History, type HistoryPage, NoRoleError, ThrottledError } from '../clouds/history.ts';
 import { messageOf } from '../errors.ts';
@@ -6,9 +8,11 @@ import { LIMITS } from '../limits.ts';
 import type { Reading } from '../model/event.ts';
 import { feedId } from '../model/feed.ts';
 import { type FromHistory, type HistoryOrder, recoverableId } from '../model/history.ts';
+import { type ScopedKey, sameResource } from '../model/key.ts';
 import type { Ports } from '../runtime/ports.ts';
 import { type FeedHistory, readHistory, replaceHistory } from '../table/history.ts';
 import { readReceipts } from '../table/receipts.ts';
+import { type Route, routesFrom } from '../table/routes.ts';
 import { afterRun, afterSetback, begun, isHeldUp, type Progress, type Span, spanOf } from './plan.ts';
 
 export interface HistoryContext extends Ports {
@@ -21,6 +25,8 @@ const RUN_FOR = 50 * SECOND;
 
 /** What the last page of a run may take, if each of its calls has to time out. */
 const WIND_DOWN = 40 * SECOND;
+
+const AT_ONCE = { concurrency: 8 };
 
 class NotRoutedError extends Error {
   override name = 'NotRoutedError';
@@ -115,12 +121,35 @@ async function patiently(
   }
 }
 
-/** Sends the page's calls that have no receipt, and returns the time of the oldest. */
+/**
+ * Whether an event would have reached anything if it had come at once. A controller's own Create comes before its route,
+ * and so has no receipt although it did arrive. Discovery's catch-up has covered all that came before a route.
+ */
+async function hadTarget(
+  reading: Reading,
+  time: number,
+  routesOf: (key: string) => Promise<Route[]>,
+): Promise<boolean> {
+  if (reading.type !== 'change' || reading.oversized) return true;
+  const madeAt = reading.time ?? time;
+  const leadsAnywhere = async (key: ScopedKey): Promise<boolean> =>
+    (await routesOf(key.key)).some((route) => sameResource(key, route) && (route.addedAt ?? 0) <= madeAt);
+  return (await pMap(reading.keys, leadsAnywhere, AT_ONCE)).includes(true);
+}
+
+/** Sends the page's calls that had a target and have no receipt, and returns the time of the oldest. */
 async function recover(context: HistoryContext, { events }: HistoryPage): Promise<number | undefined> {
-  const calls = events.flatMap((each) => {
-    const id = recoverableId(context.read(each.event));
-    return id === undefined ? [] : { ...each, id };
-  });
+  const routesOf = memoize((key: string) => routesFrom(context.table, key));
+  const found = await pMap(
+    events,
+    async (each) => {
+      const reading = context.read(each.event);
+      const id = recoverableId(reading);
+      return id !== undefined && (await hadTarget(reading, each.time, routesOf)) ? { ...each, id } : [];
+    },
+    AT_ONCE,
+  );
+  const calls = found.flat();
   const ids = calls.map(({ id }) => id);
   const receipts = await readReceipts(context.table, ids);
   const lost = calls.filter(({ id }) => !receipts.has(id));

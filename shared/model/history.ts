@@ -23,7 +23,7 @@ export const fromHistory = z.object({
 
 export type FromHistory = z.infer<typeof fromHistory>;
 
-/** The id of an event that history keeps and whose loss would matter. `route` writes a receipt for each of these. */
+/** The id of an event that history keeps and whose loss may matter. */
 export const recoverableId = (reading: Reading): string | undefined =>
   (reading.type === 'change' || (reading.type === 'unnamed' && reading.oversized)) && reading.inHistory
     ? reading.id

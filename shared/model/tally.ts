@@ -15,6 +15,9 @@ const COUNTS = [
   'confirmed',
   'unanswered',
   'unnamed',
+  /** Routed calls, own writes included, from times when history was being read; and those whose events never came. */
+  'checked',
+  'recovered',
   'neverConverging',
   /** Own writes past the tenth in a row to one target. They are no corrections, or one loop would outnumber all else. */
   'repeatedWrites',

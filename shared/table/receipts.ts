@@ -1,4 +1,4 @@
-/** A receipt says that `route` has finished with an event. A call in history that has none was lost on its way. */
+/** A receipt says that `route` has finished with an event. A call in history that had a route and has none was lost. */
 import * as z from 'zod/mini';
 import { DAY } from '../clock.ts';
 import { fromItem, toItem } from './items.ts';

@@ -20,6 +20,7 @@ test('the demo shows drift corrected, a duplicate dropped, a burst merged, noise
     /orders short, Queue\/invoices short, Instance\/shop-db short\n.*2 short \(its feed is silent/,
   );
   expect(scenes[7]).toMatch(long);
+  expect(scenes.at(-1)).toMatch(/1 routed \(recovered from history\).*nudges +prod Queue\/orders\n.*is 30 s again/s);
 });
 
 test('`local` says where it listens, nudges its stand-in, and stops cleanly', async () => {

@@ -145,14 +145,11 @@ describe('a batch', () => {
     expect(callsOf(pipeline, 'dynamodb')).toEqual([]);
   });
 
-  test('looks an unrouted key up once, writes only its receipts, and calls no other service', async () => {
+  test('looks an unrouted key up once, writes nothing, and calls no other service', async () => {
     const pipeline = await startPipeline();
     await pipeline.invoke('route', batchOf(...times(10, () => queueChanged('unmanaged'))));
     expect(pipeline.count('event.unrouted')).toBe(10);
-    expect(pipeline.calls.map(({ service, command }) => `${service} ${command}`)).toEqual([
-      'dynamodb QueryCommand',
-      'dynamodb BatchWriteItemCommand',
-    ]);
+    expect(pipeline.calls.map(({ service, command }) => `${service} ${command}`)).toEqual(['dynamodb QueryCommand']);
   });
 
   test('names the outcome of a write whose parameters CloudTrail left out', async () => {

@@ -137,6 +137,16 @@ describe('the recording proxy', () => {
     expect((await by('ana')).arn).toBe('arn:aws:iam::123456789012:user/ana');
   });
 
+  it('keeps a withheld call in the history that it serves', async () => {
+    proxy.history.longestDelay = 0;
+    const release = proxy.withhold();
+    await sqs('CreateQueue', { QueueName: 'only-in-history' });
+    release();
+    const [{ detail }] = proxy.withheld.splice(0);
+    const { text } = await json('cloudtrail', 'CloudTrail_20131101.LookupEvents', { MaxResults: 1 });
+    expect(JSON.parse(JSON.parse(text).Events[0].CloudTrailEvent)).toEqual(detail);
+  });
+
   it('withholds events until told to stop', async () => {
     const release = proxy.withhold((event) => event.source === 'aws.sqs');
     expect(await sqs('CreateQueue', { QueueName: 'unheard' })).toMatchObject({ status: 200, record: undefined });

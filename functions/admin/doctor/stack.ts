@@ -13,6 +13,7 @@ import type { Admin, Operation } from '../context.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
 import { checkConcurrency } from './concurrency.ts';
 import { checkCanaries, checkFeeds, checkGlobalServices, checkHeartbeats } from './feeds.ts';
+import { checkHistory } from './history.ts';
 import { checkQueues } from './queues.ts';
 import { checkRules } from './rules.ts';
 import { checkServices } from './services.ts';
@@ -46,6 +47,7 @@ function checksOf(admin: Admin): StackCheck[] {
     { ...ofFeeds('global-services', checkGlobalServices), needs: 'events' },
     ofFeeds('canaries', checkCanaries),
     ofFeeds('feeds', checkFeeds),
+    ofFeeds('history', (found) => checkHistory(found, admin.clock.now(), admin.config.timing)),
     { stage: 'sweeps', run: () => checkSweeps(admin) },
     { stage: 'services', run: () => checkServices(admin) },
     { stage: 'concurrency', run: () => checkConcurrency(admin) },

@@ -108,6 +108,7 @@ async function viewsOf(admin: Admin, rows: readonly Row[]): Promise<ChangeView[]
     const { id, action, feed, via = 'unknown' } = change;
     return {
       ...{ id, target, action, ...callerOf(change), via, caller: nameOfCaller(change), feed, outcome },
+      recovered: change.recovered ?? false,
       changedAt: timeView(change.changedAt),
       arrivedAt: timeView(change.arrivedAt),
       correctedAt: maybeTimeView(corrected.has(row) ? writtenAt : undefined),

@@ -43,4 +43,5 @@ export const FEEDS: Feeds = {
   fixUnheard: 'apply `kubenudge subscriptions template` there, and allow five minutes for a heartbeat',
   fixSilent: SEE_RUNBOOK,
   canaries: CANARIES,
+  history: { fixNoRole: `${APPLY}, and leave its history role on` },
 };

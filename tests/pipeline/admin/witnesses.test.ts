@@ -45,7 +45,8 @@ it.each(['directly', 'through a worker'])('a change that only a poll finds uncov
   for (const name of names) await prod.apply(queue(name, 99));
   await admin.send(queueChanged('heard', { eventTime: new Date(systemClock.now() - 5000).toISOString() }));
   await after(0);
-  await after(11 * MINUTE);
+  // The verdict waits until history has been read past the change.
+  await after(51 * MINUTE);
 
   const coverOf = async (name) => (await admin.json('explain', name)).targets[0].cover;
   expect([await coverOf('missed'), await coverOf('heard')]).toEqual([

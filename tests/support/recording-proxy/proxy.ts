@@ -2,7 +2,11 @@ import { once } from 'node:events';
 import { createServer, request as httpRequest, type IncomingMessage, type ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { omit } from 'es-toolkit';
+import { EventHistory } from '../../../cli/local/event-history.ts';
+import { answerHistoryCall } from '../../../cli/local/history-api.ts';
 import { listen, shutDown } from '../../../cli/local/loopback.ts';
+import { systemClock } from '../../../shared/clock.ts';
+import { LOCAL } from '../../../shared/runtime/local.ts';
 import { type CallEvent, eventOf, isManagementWrite, type Signature } from './cloudtrail.ts';
 import { findOperation, type HttpRequest } from './operations.ts';
 
@@ -41,7 +45,7 @@ function signatureOf(authorization = ''): Signature {
 /**
  * Starts a proxy on loopback that passes AWS calls to moto, and turns each successful write into the event that
  * CloudTrail would put on EventBridge. It knows AWS's service models and nothing of kubenudge. S3 must be called
- * path-style.
+ * path-style. moto has no `LookupEvents`, so the local stack's model answers that, and keeps withheld events too.
  */
 export async function startRecordingProxy({ upstream, roles = {}, onEvent, rewrite, amend }: ProxyOptions) {
   const calls: Call[] = [];
@@ -50,7 +54,11 @@ export async function startRecordingProxy({ upstream, roles = {}, onEvent, rewri
   const filters = new Set<(event: CallEvent) => boolean>();
   const faults: unknown[] = [];
 
+  const history = new EventHistory(systemClock);
+  const historyApi = { history, account: LOCAL.account, withoutRole: new Set<string>() };
+
   async function publish(event: CallEvent, call: Call) {
+    history.record(event);
     if ([...filters].some((fits) => fits(event))) {
       withheld.push(event);
       return;
@@ -71,6 +79,8 @@ export async function startRecordingProxy({ upstream, roles = {}, onEvent, rewri
   async function relay(incoming: IncomingMessage, outgoing: ServerResponse) {
     const { method = 'GET', url = '/', headers } = incoming;
     const sent = await buffer(incoming);
+    const looked = answerHistoryCall(historyApi, headers, sent.toString());
+    if (looked) return void outgoing.writeHead(looked.status, looked.headers).end(looked.text);
     // A caller that takes this for an HTTP proxy sends a whole URL. Whatever its host, the call goes to moto.
     const request = {
       method,
@@ -115,6 +125,7 @@ export async function startRecordingProxy({ upstream, roles = {}, onEvent, rewri
     calls,
     events,
     withheld,
+    history,
     /** Keeps back the events that fit, until the returned function is called. */
     withhold(fits: (event: CallEvent) => boolean = () => true): () => void {
       filters.add(fits);
