@@ -21,6 +21,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, Load>>>> = {
     subscriptions: () => import('./commands/subscriptions.ts'),
     clusters: () => import('./commands/clusters.ts'),
     worker: () => import('./commands/worker.ts'),
+    guard: () => import('./commands/guard.ts'),
   },
   'Day to day:': {
     status: () => import('./commands/status.ts'),

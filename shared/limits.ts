@@ -89,4 +89,6 @@ export const LIMITS = {
   gapsPerSignal: 100,
   /** One EventBridge pattern, by AWS's default quota. */
   patternCharacters: 2048,
+  /** The bytes of one manifest as JSON. `kubectl apply` copies it into an annotation, and those may hold 256 KiB. */
+  manifestBytes: 240 * 1024,
 } as const;

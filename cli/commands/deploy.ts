@@ -17,7 +17,7 @@ interface Options extends StackOptions {
   readonly json?: boolean;
 }
 
-/** What the guard found, while it ran inside osls. There is no plan if it could not read the stack. */
+/** What the preflight check found, while it ran inside osls. There is no plan if it could not read the stack. */
 const findings = z.object({ account: z.string(), plan: z.optional(planSchema) });
 
 export function register(program: Command): void {

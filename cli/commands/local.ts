@@ -1,16 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { SECOND } from '../../shared/clock.ts';
+import { SECOND, systemClock } from '../../shared/clock.ts';
 import { loadConfig } from '../../shared/config/load.ts';
-import { InputError } from '../../shared/errors.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { InputError, messageOf } from '../../shared/errors.ts';
 import { clusterName } from '../../shared/fields.ts';
 import { kubeconfigAccess, kubeconfigContexts } from '../../shared/kubernetes/kubeconfig.ts';
+import { LEASE_PERIOD } from '../../shared/model/lease.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
+import { installGuard } from '../local/guard.ts';
 import type { LogLine } from '../local/observer.ts';
 import { registerContext } from '../local/register.ts';
 import { SAMPLE_OBJECTS, startSampleCluster } from '../local/sample-cluster.ts';
 import { startLocalStack } from '../local/stack.ts';
 import { configOption } from '../options.ts';
-import { examples, note, print, printJson } from '../output.ts';
+import { examples, note, print, printJson, warn } from '../output.ts';
 import { stopSignal } from '../terminal.ts';
 
 /** More often than the deployed schedule's minute, since someone is watching. */
@@ -47,7 +50,7 @@ function parsePort(text: string): number {
 
 async function runLocal(options: Options): Promise<void> {
   const { config } = await loadConfig(options.config);
-  const cluster = await (options.kubeconfig === undefined ? standIn() : fromKubeconfig(options.kubeconfig));
+  const cluster = await (options.kubeconfig === undefined ? standIn(config) : fromKubeconfig(options.kubeconfig));
   try {
     const stack = await startLocalStack({
       config: { ...config, budgets: { ...config.budgets, enabled: config.budgets.enabled && options.pacing } },
@@ -76,8 +79,19 @@ interface LocalCluster {
   close?(): Promise<void>;
 }
 
-async function standIn(): Promise<LocalCluster> {
-  const { access, close } = await startSampleCluster(Object.values(SAMPLE_OBJECTS));
+async function standIn(config: Config): Promise<LocalCluster> {
+  const cluster = await startSampleCluster(Object.values(SAMPLE_OBJECTS));
+  const { access } = cluster;
+  const runGuard = installGuard(cluster, config, systemClock);
+  await runGuard();
+  const schedule = setInterval(
+    () => runGuard().catch((error: unknown) => warn(`guard: ${messageOf(error)}`)),
+    LEASE_PERIOD,
+  );
+  function close(): Promise<void> {
+    clearInterval(schedule);
+    return cluster.close();
+  }
   note('No --kubeconfig given: using a stand-in cluster with a Queue (orders), an Instance (web) and a Record (www).');
   function kubeconfig(context: string): typeof access {
     if (context !== STAND_IN) throw new InputError(`with no --kubeconfig, the only context is ${STAND_IN}`);

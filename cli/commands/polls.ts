@@ -3,10 +3,10 @@ import { systemClock } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import { OperationError } from '../../shared/errors.ts';
+import { problemsOfRelease, type Release, releasePolls } from '../../shared/guard/release.ts';
 import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
 import { configOption } from '../options.ts';
 import { counted, examples, paragraphs, print, printJson, tableOf, warn } from '../output.ts';
-import { type Release, releasePolls } from '../polls/release.ts';
 import { startProgress } from '../progress.ts';
 
 interface Options extends KubeconfigOptions {
@@ -41,14 +41,11 @@ async function release(options: Options): Promise<void> {
   const context = { config, clock: systemClock, dryRun, say: progress.update, warn };
   const result = await withCluster(options, (api) => releasePolls({ api, ...context })).finally(progress.done);
   await (json ? printJson(result) : print(formatRelease(result, dryRun)));
-  const problems = [
-    ...(result.left.length > 0 && !dryRun ? [`${counted(result.left.length, 'long poll')} left`] : []),
-    ...(result.unlisted.length > 0 ? [`${counted(result.unlisted.length, 'kind')} not listed`] : []),
-  ];
+  const problems = problemsOfRelease(dryRun ? { ...result, left: [] } : result);
   if (problems.length > 0) throw new OperationError(`${problems.join(', ')}; mend the cause, then run this again`);
 }
 
-function formatRelease({ released, left, unlisted }: Release, dryRun: boolean | undefined): string {
+export function formatRelease({ released, left, unlisted }: Release, dryRun = false): string {
   const groups = [...groupBy(left, ({ kind, reason }) => `${kind} ${reason}`).values()];
   const rows = groups.map((group) => [group.length, group[0].kind, group[0].name, group[0].reason]);
   return paragraphs(

@@ -7,6 +7,7 @@ import { OperationError } from '../../shared/errors.ts';
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { LOCAL } from '../../shared/runtime/local.ts';
 import { connect } from '../admin/client.ts';
+import { installGuard } from './guard.ts';
 import type { LogLine } from './observer.ts';
 import { registerContext } from './register.ts';
 import { databaseObject, queueObject } from './sample.ts';
@@ -22,6 +23,11 @@ const OBJECTS = [queueObject('orders'), queueObject('invoices'), databaseObject(
 
 const nameOf = ({ kind, metadata }: WholeObject): string => `${kind}/${metadata.name}`;
 
+const isAtRest = (polls: PollsView | undefined): polls is PollsView =>
+  polls !== undefined &&
+  polls.granting + polls.withdrawing === 0 &&
+  !polls.short.some(({ reason }) => reason === 'awaiting-guard');
+
 /** Plays a cluster's polls through the loss of its feed, with the default settings and a clock that skips the waits. */
 export async function* playPollScenario(): AsyncGenerator<Scene> {
   const logs: LogLine[] = [];
@@ -32,9 +38,11 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
   });
   let skipped = 0;
   const { config } = configFrom({});
+  const clock = { ...systemClock, now: () => Date.now() + skipped };
+  const runGuard = installGuard(prod, config, clock);
   const stack = await startLocalStack({
     config,
-    clock: { ...systemClock, now: () => Date.now() + skipped },
+    clock,
     kubeconfig: () => prod.access,
     onLog: (line) => logs.push(line),
   });
@@ -51,6 +59,7 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
   }
 
   async function tick(): Promise<PollsView | undefined> {
+    await runGuard();
     await stack.invoke('discover', {});
     return (await quiet()).clusters[0]?.polls;
   }
@@ -70,7 +79,7 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
       if (heard) await beat(skip);
       polls = await tick();
     }
-    for (const began = Date.now(); !polls || polls.granting + polls.withdrawing > 0; polls = await tick()) {
+    for (const began = Date.now(); !isAtRest(polls); polls = await tick()) {
       if (Date.now() - began > SCENE_TIMEOUT) throw new OperationError(`the pipeline did not finish with: ${title}`);
     }
     return {
@@ -86,6 +95,7 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
   }
 
   try {
+    await runGuard();
     await registerContext(stack, 'prod', 'prod', { managePolls: true });
     const { polls, timing } = config;
     yield await play(

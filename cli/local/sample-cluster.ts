@@ -1,4 +1,5 @@
 import { isRecord } from '../../shared/json.ts';
+import { LEASE } from '../../shared/model/lease.ts';
 import { instanceObject, queueObject, recordObject } from './sample.ts';
 import { type StandIn, startStandIn, type WholeObject } from './stand-in/index.ts';
 
@@ -39,6 +40,7 @@ export async function startSampleCluster(
   }
   for (const object of objects) cluster.apply(reconciled(object));
   cluster.onPatch(({ object }) => {
+    if (object.kind === LEASE.kind) return;
     reconcile(object);
     cluster.apply(reconciled(object));
   });

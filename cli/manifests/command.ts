@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { stringify } from 'yaml';
 import { accessManifests } from '../../infra/cluster/access.ts';
+import { NODE_IMAGE } from '../../infra/cluster/pod.ts';
 import { DEFAULT_STAGE } from '../../infra/names.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import type { Config } from '../../shared/config/schema.ts';
@@ -11,13 +12,13 @@ import { groupOf } from '../../shared/model/target.ts';
 import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
 import { configOption } from '../options.ts';
 import { examples, print, printJson } from '../output.ts';
+import { type GuardOptions, guardOf } from './guard.ts';
 import { identityOf } from './identity.ts';
 import { printRoleTemplate, ROLE_FORMATS, type RoleOptions } from './role.ts';
 
-interface Options extends RoleOptions, KubeconfigOptions {
+interface Options extends RoleOptions, GuardOptions, KubeconfigOptions {
   readonly group?: readonly string[];
   readonly accessEntries?: boolean;
-  readonly managePolls?: boolean;
   readonly events?: boolean;
   readonly config?: string;
 }
@@ -40,7 +41,7 @@ export function registerManifests(clusters: Command): void {
     .option('--group <name>', 'an API group to grant; repeat it, or use commas', addGroups)
     .option('--kubeconfig <file>', 'also grant the groups of all kinds that discovery would list in this cluster')
     .option('--context <name>', "the same for a context (default: the kubeconfig's current one)")
-    .option('--manage-polls', 'also admit the long polls of `clusters add --manage-polls`, within bounds')
+    .option('--manage-polls', 'also admit long polls within bounds, and add the guard that takes them back')
     .option('--events', 'also let kubenudge record who changed an object, as a Kubernetes Event on it')
     .addOption(
       option(
@@ -62,7 +63,8 @@ export function registerManifests(clusters: Command): void {
     .addOption(
       option('--namespace <name>', 'an existing namespace for the service account (default: create kubenudge)', 'eks'),
     )
-    .addOption(option('--image <name>', "the worker's image", 'eks', 'serviceAccount'))
+    .option('--image <name>', `with --worker, the worker's image; otherwise the guard's (default: ${NODE_IMAGE})`)
+    .option('--guard-image <name>', "the guard's image, also beside a worker")
     .addOption(option('--account <id>', "with --worker or --role-template, the stack's account", 'serviceAccount'))
     .addOption(option('--region <name>', "the stack's region").env('AWS_REGION'))
     .option('--stage <name>', 'which of the stacks in an account and region', DEFAULT_STAGE)
@@ -89,7 +91,8 @@ async function groupsInCluster(options: Options, config: Config): Promise<string
 async function printManifests(options: Options): Promise<void> {
   const loaded = await loadConfig(options.config);
   if (options.roleTemplate) return printRoleTemplate(options, loaded.config);
-  const { subject, manifests, steps, accessEntries = [] } = identityOf(options, loaded);
+  const identity = identityOf(options, loaded);
+  const { subject, manifests, steps, accessEntries = [] } = identity;
   if (options.accessEntries) {
     if (options.json) return printJson(accessEntries.map(({ input }) => input));
     return print(accessEntries.map(({ command }) => command).join('\n'));
@@ -101,7 +104,11 @@ async function printManifests(options: Options): Promise<void> {
   }
   const { managePolls, events } = options;
   const grant = { subject, groups, annotations: nudgeAnnotations(loaded.config), managePolls, events };
-  const items = [...accessManifests(grant), ...manifests];
+  const items = [
+    ...accessManifests(grant),
+    ...manifests,
+    ...(await guardOf(options, identity, groups, loaded.settings)),
+  ];
   if (options.json) return printJson({ apiVersion: 'v1', kind: 'List', items });
   // kubectl reads YAML 1.1, in which a namespace called `no` has to be quoted.
   const documents = items.map((item) =>

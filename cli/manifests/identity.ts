@@ -34,7 +34,7 @@ export interface Identity {
 }
 
 /** These values are printed in YAML comments, which a line break would end. */
-const printable = z.regex(/^[!-~]*$/, 'expected printable ASCII without spaces');
+export const printable = z.regex(/^[!-~]*$/, 'expected printable ASCII without spaces');
 
 const roleOf = (options: IdentityOptions): string | undefined =>
   parseInput(z.optional(roleArn.check(printable)), options.roleArn, '--role-arn');

@@ -47,15 +47,21 @@ export const functionOptions = (name: FunctionName) =>
     },
   }) satisfies BuildOptions;
 
-const GUARD_OPTIONS = {
-  ...BUNDLE_OPTIONS,
-  target: 'node20',
-  entryPoints: ['cli/stack/guard.ts'],
-} satisfies BuildOptions;
+function optionsOf(name: BundleName): BuildOptions {
+  switch (name) {
+    case 'preflight':
+      return { ...BUNDLE_OPTIONS, target: 'node20', entryPoints: ['cli/stack/preflight.ts'] };
+    case 'guard':
+      // A pod unpacks it in memory, and only CommonJS can be run from there under a name of its own.
+      return { ...BUNDLE_OPTIONS, target: 'node20', entryPoints: ['cli/guard/pod.ts'], format: 'cjs', banner: {} };
+    default:
+      return functionOptions(name);
+  }
+}
 
-/** A function, or the guard, with all that it imports, the SDK included, as one ES module. */
+/** A program with all that it imports, the SDK included, as one file. */
 export async function buildBundle(name: BundleName): Promise<Uint8Array> {
-  const { outputFiles } = await build({ ...(name === 'guard' ? GUARD_OPTIONS : functionOptions(name)), write: false });
+  const { outputFiles } = await build({ ...optionsOf(name), write: false });
   return Buffer.concat(outputFiles.map(({ contents }) => contents));
 }
 

@@ -4,11 +4,12 @@ import type { FunctionName } from '../../shared/runtime/stack.ts';
 /** A file of this package, checked out or installed. The bundled CLI is in dist/cli, as deep as this module is. */
 export const packageFile = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** What a stack's folder needs as one self-contained module each: the functions, and the guard that osls loads. */
-export type BundleName = FunctionName | 'guard';
+/** What runs as one self-contained file each: the functions, the preflight check that osls loads, and the guard's pod. */
+export type BundleName = FunctionName | 'preflight' | 'guard';
 
 /** Where an installed package keeps a bundle. */
-export const prebuilt = (name: BundleName): string => packageFile(`dist/functions/${name}.mjs`);
+export const prebuilt = (name: BundleName): string =>
+  packageFile(`dist/functions/${name}.${name === 'guard' ? 'cjs' : 'mjs'}`);
 
-/** The environment variable by which `kubenudge deploy` has the guard leave its findings in a file. */
+/** The environment variable by which `kubenudge deploy` has the preflight check leave its findings in a file. */
 export const PLAN_FILE_VARIABLE = 'KUBENUDGE_PLAN_FILE';

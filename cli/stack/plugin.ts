@@ -6,8 +6,8 @@
 import { InputError, OperationError } from '../../shared/errors.ts';
 import { isRecord } from '../../shared/json.ts';
 import { packageFile } from './files.ts';
-import Guard, { type Serverless, type ServerlessOptions } from './guard.ts';
 import { type LoadedDeployment, loadDeployment, noteNextStep } from './options.ts';
+import Preflight, { type Serverless, type ServerlessOptions } from './preflight.ts';
 import { variablesOf, writeZips } from './service.ts';
 
 /** The folder in which osls builds a package. Zips that are in it travel with `--package`. */
@@ -22,7 +22,7 @@ const USERS_KEYS = ['service', 'frameworkVersion', 'configValidationMode', 'plug
 /** osls has put its own default for this into the user's provider before any plugin loads. */
 const DEFAULTED_KEY = 'versionFunctions';
 
-export default class Kubenudge extends Guard {
+export default class Kubenudge extends Preflight {
   private loaded?: LoadedDeployment;
   private variables: Readonly<Record<string, unknown>> = {};
 

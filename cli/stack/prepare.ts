@@ -10,6 +10,8 @@ for (const folder of ['dist/cli', 'dist/functions']) {
 }
 
 await Promise.all([
-  ...[...FUNCTIONS, 'guard' as const].map(async (name) => writeFile(prebuilt(name), await buildBundle(name))),
+  ...([...FUNCTIONS, 'preflight', 'guard'] as const).map(async (name) =>
+    writeFile(prebuilt(name), await buildBundle(name)),
+  ),
   buildCli('dist/cli'),
 ]);

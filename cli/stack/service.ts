@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -12,7 +11,8 @@ import { functionsOf } from '../../infra/stack/deployment.ts';
 import { record } from '../../infra/stack/record.ts';
 import { messageOf, OperationError } from '../../shared/errors.ts';
 import { SETTINGS_FILE } from '../../shared/runtime/stack.ts';
-import { type BundleName, packageFile, prebuilt } from './files.ts';
+import { codeOf } from './code.ts';
+import { packageFile } from './files.ts';
 import type { LoadedDeployment } from './options.ts';
 
 /** Below the working directory. */
@@ -21,20 +21,13 @@ export const STACK_FOLDER = join('dist', 'stack');
 /** The files that serverless.yml includes. */
 const INCLUDED_FILES = ['infra/table.yml', 'infra/optional-functions.yml'];
 const VARIABLES_FILE = 'generated.json';
-const GUARD_FILE = 'guard.mjs';
+const PREFLIGHT_FILE = 'preflight.mjs';
 
 /** What osls writes: the template that creates the bucket for the zips, and then the whole stack's. */
 const TEMPLATES = ['cloudformation-template-create-stack.json', 'cloudformation-template-update-stack.json'];
 
 /** A fixed time makes the same code give the same zip. Lambda cannot read a file without these Unix permissions. */
 const ZIP_OPTIONS = { mtime: new Date(2000, 0), os: 3, attrs: 0o100644 << 16 };
-
-/** A checkout bundles what its sources say now. An installed package has bundles in place of sources. */
-async function codeOf(name: BundleName): Promise<Uint8Array> {
-  if (!existsSync(packageFile('functions'))) return readFile(prebuilt(name));
-  const { buildBundle } = await import('./bundle.ts');
-  return buildBundle(name);
-}
 
 export async function writeZips({ deployment, settings }: LoadedDeployment, folder: string): Promise<void> {
   await mkdir(folder, { recursive: true });
@@ -52,11 +45,11 @@ export const variablesOf = ({ deployment, settings, settingsFile }: LoadedDeploy
   record: record(settings, settingsFile),
 });
 
-/** serverless.yml, made to take its variables, stage and region from generated.json, and to load only the guard. */
+/** serverless.yml, made to take its variables, stage and region from generated.json, and to load only the preflight check. */
 async function standaloneService(): Promise<string> {
   const text = await readFile(packageFile('serverless.yml'), 'utf8');
   const service = parseDocument(text.replace(/(?<=\$\{)kubenudge:/g, `file(${VARIABLES_FILE}):`));
-  service.set('plugins', [`./${GUARD_FILE}`]);
+  service.set('plugins', [`./${PREFLIGHT_FILE}`]);
   for (const key of ['stage', 'region']) service.setIn(['provider', key], variable(`self:custom.${key}`));
   return service.toString({ lineWidth: 0 });
 }
@@ -74,7 +67,7 @@ export async function writeService(loaded: LoadedDeployment): Promise<void> {
   await write('serverless.yml', await standaloneService());
   await write(VARIABLES_FILE, JSON.stringify(variables, undefined, 2));
   for (const file of INCLUDED_FILES) await write(file, await readFile(packageFile(file)));
-  await Promise.all([writeZips(loaded, STACK_FOLDER), codeOf('guard').then((code) => write(GUARD_FILE, code))]);
+  await Promise.all([writeZips(loaded, STACK_FOLDER), codeOf('preflight').then((code) => write(PREFLIGHT_FILE, code))]);
 }
 
 /** Compiles the service to CloudFormation, and puts the templates beside the zips. */

@@ -1,5 +1,6 @@
 import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync, SyncRequest } from '../../shared/discovery/request.ts';
+import type { RenewalContext } from '../../shared/polls/renewals.ts';
 import { reviewPolls } from '../../shared/polls/review.ts';
 import { countBacklog, tendBacklog } from './backlog.ts';
 import type { NotifyContext } from './notify/notify.ts';
@@ -9,7 +10,7 @@ import { tick } from './tick.ts';
 /** Lambda's own guard against a function that invokes itself is off. Past this, the schedule carries the work on. */
 const MOST_CONTINUATIONS = 10;
 
-export interface DiscoverContext extends NotifyContext, SyncContext {
+export interface DiscoverContext extends NotifyContext, RenewalContext, SyncContext {
   readonly requestSync: RequestSync;
 }
 

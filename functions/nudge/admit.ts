@@ -1,6 +1,8 @@
 /** What the hub decides about a nudge by itself, before any budget is charged or any cluster is called. */
+
 import { pauseHolding, pauseKeyOf } from '../../shared/delivery/pauses.ts';
 import { park } from '../../shared/delivery/transitions.ts';
+import { isGuardPresent } from '../../shared/lease/presence.ts';
 import { changesPoll, type Nudge, type Result } from '../../shared/model/nudge.ts';
 import { stopPollChange } from '../../shared/polls/wanted.ts';
 import { type Cluster, describeScope } from '../../shared/table/control.ts';
@@ -8,7 +10,8 @@ import { readEntries } from '../../shared/table/inventory.ts';
 import type { NudgeContext } from './context.ts';
 
 /** The result that ends the nudge or puts it off, or else the cluster that it goes to. */
-export async function admit({ control, table, clock }: NudgeContext, nudge: Nudge): Promise<Result | Cluster> {
+export async function admit(context: NudgeContext, nudge: Nudge): Promise<Result | Cluster> {
+  const { control, table, clock } = context;
   const recent = await control.recent();
   // The cluster may just have been added, or the pause lifted.
   const mayGo = recent.clusters.has(nudge.target.cluster) && !pauseHolding(recent, nudge, clock.now());
@@ -20,6 +23,9 @@ export async function admit({ control, table, clock }: NudgeContext, nudge: Nudg
     const [entry] = await readEntries(table, [nudge.target]);
     const stopped = stopPollChange(cluster, entry, nudge, clock.now());
     if (stopped) return stopped;
+    // Grants can wait for hours, and outlive the function that would call them off.
+    if (nudge.purpose === 'grant' && !(await isGuardPresent(context, cluster.name)))
+      return { outcome: 'superseded', reason: "its cluster's guard is no longer present" };
   }
   const pause = pauseHolding(known, nudge, clock.now());
   if (!pause) return cluster;

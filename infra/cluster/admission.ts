@@ -5,7 +5,10 @@ import {
   POLL_ANNOTATION,
   POLL_BOUNDS,
 } from '../../shared/controllers/poll-interval.ts';
-import { type Manifest, manifest, NAME, type Subject } from './subject.ts';
+import { CHECK_IN_ANNOTATION, RENEWAL_PREFIX } from '../../shared/lease/contents.ts';
+import { LEASE } from '../../shared/model/lease.ts';
+import { groupOf } from '../../shared/model/target.ts';
+import { GUARD, type Manifest, manifest, NAME, type Subject } from './subject.ts';
 
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 
@@ -28,7 +31,7 @@ const pollOf = (object: string): string => `${object}.metadata.?annotations[?${l
  * Whatever the flag, a user's interval cannot be touched and one of ours can be removed, so manifests that are applied
  * again without `--manage-polls` strand no long poll.
  */
-function pollValidations(managePolls: boolean) {
+function pollValidations(whyNoGrants: string | undefined) {
   const [before, after] = [pollOf('oldObject'), pollOf('object')];
   const keptOrAbsent = (poll: string): string => `${before} == ${after} || !${poll}.hasValue()`;
   const isOurs = (poll: string): string => `${poll}.value().matches(${literal(OWN_POLL_PATTERN)})`;
@@ -41,32 +44,77 @@ function pollValidations(managePolls: boolean) {
       expression: `${keptOrAbsent(before)} || ${isOurs(before)}`,
       message: `kubenudge may not change a ${POLL_ANNOTATION} that someone else set`,
     },
-    managePolls
+    whyNoGrants === undefined
       ? {
           expression: `${keptOrAbsent(after)} || (${inBounds})`,
           message: `kubenudge may set ${POLL_ANNOTATION} only to a value of its own, from ${shortest / MINUTE}m to ${longest / HOUR}h`,
         }
       : {
           expression: keptOrAbsent(after),
-          message: `kubenudge may not set ${POLL_ANNOTATION}, since its manifests were printed without --manage-polls`,
+          message: `kubenudge may not set ${POLL_ANNOTATION}, since ${whyNoGrants}`,
         },
   ];
 }
 
+const IS_LEASE = [
+  `request.resource.group == ${literal(groupOf(LEASE))}`,
+  `request.resource.resource == ${literal(LEASE.plural)}`,
+  `request.name == ${literal(LEASE.name)}`,
+  `request.namespace == ${literal(LEASE.namespace)}`,
+].join(' && ');
+
+const IS_RENEWAL = `key.startsWith(${literal(RENEWAL_PREFIX)})`;
+
+const isOneOf = (keys: readonly string[]): string => `key in ${literal(keys)}`;
+
+const onLease = (there: string, elsewhere: string): string => `${IS_LEASE} ? ${there} : ${elsewhere}`;
+
+/** What a subject may change, as CEL that holds for the `key` of each such field and annotation. */
+interface Allowance {
+  readonly fields: string;
+  readonly annotations: string;
+  readonly whyNoGrants?: string;
+}
+
 /**
  * RBAC's `patch` would let kubenudge rewrite a spec, and so borrow a provider's powers in the cloud. This policy and
- * its binding let `subject` change the given annotations, and with `managePolls` set long polls, and nothing else.
- * They need Kubernetes 1.30.
+ * its binding let `subject` change the given annotations, renew the Lease, and with `managePolls` set long polls, and
+ * nothing else. They need Kubernetes 1.30.
  */
-export function admissionPolicy(subject: Subject, annotations: readonly string[], managePolls = false): Manifest[] {
+export const admissionPolicy = (subject: Subject, annotations: readonly string[], managePolls = false): Manifest[] =>
+  policyFor(NAME, subject, {
+    fields: onLease(isOneOf(['metadata', 'spec']), isOneOf(['metadata'])),
+    annotations: onLease(IS_RENEWAL, isOneOf([...annotations, POLL_ANNOTATION])),
+    whyNoGrants: managePolls ? undefined : 'its manifests were printed without --manage-polls',
+  });
+
+/** The guard may remove our long polls, check in, and remove the renewal of a stack that has stopped. It cannot renew. */
+export function guardPolicy(guard: Subject): Manifest[] {
+  const isRemoved = '!(key in object.metadata.?annotations.orValue({}))';
+  return policyFor(GUARD, guard, {
+    fields: isOneOf(['metadata']),
+    annotations: onLease(
+      `${isOneOf([CHECK_IN_ANNOTATION])} || (${IS_RENEWAL} && ${isRemoved})`,
+      isOneOf([POLL_ANNOTATION]),
+    ),
+    whyNoGrants: 'the guard only takes long polls back',
+  });
+}
+
+function policyFor(name: string, subject: Subject, { fields, annotations, whyNoGrants }: Allowance): Manifest[] {
   const levels = [
-    { variable: 'fields', path: '', allowed: ['metadata'], prefix: '' },
+    { variable: 'fields', path: '', allowed: fields, prefix: '' },
     // The API server itself rewrites managedFields with every patch.
-    { variable: 'metadata', path: '.metadata', allowed: ['annotations', 'managedFields'], prefix: 'metadata.' },
+    {
+      variable: 'metadata',
+      path: '.metadata',
+      allowed: isOneOf(['annotations', 'managedFields']),
+      prefix: 'metadata.',
+    },
     {
       variable: 'annotations',
       path: '.metadata.?annotations.orValue({})',
-      allowed: [...annotations, POLL_ANNOTATION],
+      allowed: annotations,
       prefix: 'the annotation ',
     },
   ];
@@ -75,7 +123,7 @@ export function admissionPolicy(subject: Subject, annotations: readonly string[]
       expression: `size(variables.${variable}) == 0`,
       messageExpression: `${literal(`kubenudge may not change ${prefix}`)} + string(variables.${variable}[0])`,
     })),
-    ...pollValidations(managePolls),
+    ...pollValidations(whyNoGrants),
   ];
   const spec = {
     failurePolicy: 'Fail',
@@ -86,14 +134,14 @@ export function admissionPolicy(subject: Subject, annotations: readonly string[]
     matchConditions: [{ name: 'by-kubenudge', expression: isSubject(subject) }],
     variables: levels.map(({ variable, path, allowed }) => ({
       name: variable,
-      expression: `(${changedKeys(`oldObject${path}`, `object${path}`)}).filter(key, !(key in ${literal(allowed)}))`,
+      expression: `(${changedKeys(`oldObject${path}`, `object${path}`)}).filter(key, !(${allowed}))`,
     })),
     // The default is 422, which is also how a recreated object is refused.
     validations: validations.map((validation) => ({ ...validation, reason: 'Forbidden' })),
   };
-  const binding = { policyName: NAME, validationActions: ['Deny'] };
+  const binding = { policyName: name, validationActions: ['Deny'] };
   return [
-    manifest(ADMISSION, 'ValidatingAdmissionPolicy', { name: NAME }, { spec }),
-    manifest(ADMISSION, 'ValidatingAdmissionPolicyBinding', { name: NAME }, { spec: binding }),
+    manifest(ADMISSION, 'ValidatingAdmissionPolicy', { name }, { spec }),
+    manifest(ADMISSION, 'ValidatingAdmissionPolicyBinding', { name }, { spec: binding }),
   ];
 }

@@ -1,8 +1,10 @@
 import { CONFIG_PLURALS, configGroupOf } from '../../shared/clouds/provider-configs.ts';
 import { InputError } from '../../shared/errors.ts';
 import { EVENTS_RULE } from '../../shared/kubernetes/events.ts';
+import { LEASE } from '../../shared/model/lease.ts';
+import { groupOf } from '../../shared/model/target.ts';
 import { PACKAGE_GROUP, PACKAGE_KINDS } from '../../shared/providers/crossplane.ts';
-import { type Manifest, manifest, NAME, type Subject } from './subject.ts';
+import { GUARD, type Manifest, manifest, NAME, type Subject } from './subject.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -18,8 +20,7 @@ function objectionTo(group: string): string | undefined {
   return undefined;
 }
 
-/** Rights to read and patch every kind of the named API groups, and to list what shows their accounts and poll intervals. */
-export function clusterRole(groups: readonly string[], events = false): Manifest {
+function grantable(groups: readonly string[]): string[] {
   const apiGroups = [...new Set(groups.map((group) => group.trim().toLowerCase()))].sort();
   if (apiGroups.length === 0) throw new InputError('name at least one API group, such as sqs.aws.upbound.io');
   const problems = apiGroups.flatMap((group) => {
@@ -27,6 +28,12 @@ export function clusterRole(groups: readonly string[], events = false): Manifest
     return objection ? `${JSON.stringify(group)} ${objection}` : [];
   });
   if (problems.length > 0) throw new InputError(['these API groups cannot be granted:', ...problems].join('\n  '));
+  return apiGroups;
+}
+
+/** Rights to read and patch every kind of the named API groups, and to list what shows their accounts and poll intervals. */
+export function clusterRole(groups: readonly string[], events = false): Manifest {
+  const apiGroups = grantable(groups);
   const rules = [{ apiGroups, resources: ['*'], verbs: ['get', 'list', 'watch', 'patch'] }];
   const configGroups = [...new Set(apiGroups.flatMap((group) => configGroupOf(group) ?? []))].sort();
   if (configGroups.length > 0) rules.push({ apiGroups: configGroups, resources: CONFIG_PLURALS, verbs: ['list'] });
@@ -38,8 +45,31 @@ export function clusterRole(groups: readonly string[], events = false): Manifest
   return manifest(`${RBAC}/v1`, 'ClusterRole', { name: NAME }, { rules });
 }
 
-export function clusterRoleBinding(subject: Subject): Manifest {
-  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: NAME };
-  const subjects = [subject.kind === 'Group' ? { apiGroup: RBAC, ...subject } : subject];
-  return manifest(`${RBAC}/v1`, 'ClusterRoleBinding', { name: NAME }, { roleRef, subjects });
+/** Binds a role to these subjects, under the role's own name. */
+function bindingOf({ kind, metadata }: Pick<Manifest, 'kind' | 'metadata'>, bound: readonly Subject[]): Manifest {
+  const roleRef = { apiGroup: RBAC, kind, name: metadata.name };
+  const subjects = bound.map((subject) => (subject.kind === 'Group' ? { apiGroup: RBAC, ...subject } : subject));
+  return manifest(`${RBAC}/v1`, `${kind}Binding`, metadata, { roleRef, subjects });
+}
+
+export const clusterRoleBinding = (subject: Subject): Manifest =>
+  bindingOf({ kind: 'ClusterRole', metadata: { name: NAME } }, [subject]);
+
+/** The guard may list and patch the kinds of the named API groups. It and the stack may read and patch the one Lease. */
+export function guardRights(guard: Subject, stack: Subject, groups: readonly string[]): Manifest[] {
+  const onKinds = { apiGroups: grantable(groups), resources: ['*'], verbs: ['list', 'patch'] };
+  const onLease = {
+    apiGroups: [groupOf(LEASE)],
+    resources: [LEASE.plural],
+    resourceNames: [LEASE.name],
+    verbs: ['get', 'patch'],
+  };
+  const kinds = manifest(`${RBAC}/v1`, 'ClusterRole', { name: GUARD }, { rules: [onKinds] });
+  const lease = manifest(
+    `${RBAC}/v1`,
+    'Role',
+    { name: `${NAME}-lease`, namespace: LEASE.namespace },
+    { rules: [onLease] },
+  );
+  return [kinds, bindingOf(kinds, [guard]), lease, bindingOf(lease, [stack, guard])];
 }

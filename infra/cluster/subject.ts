@@ -1,5 +1,8 @@
-/** The name of every object that kubenudge has in a cluster, and of the group that an EKS access entry gives it. */
+/** The name of the objects that let a stack into a cluster, and of the group that an EKS access entry gives it. */
 export const NAME = 'kubenudge';
+
+/** The name of the guard's own objects. */
+export const GUARD = `${NAME}-guard`;
 
 export interface ServiceAccount {
   readonly kind: 'ServiceAccount';

@@ -1,14 +1,12 @@
 import { createHash } from 'node:crypto';
 import { stringify } from 'yaml';
 import { CONFIG_FILE } from '../../shared/config/load.ts';
+import { CONTAINER_SECURITY, POD_SECURITY } from './pod.ts';
 import { type Manifest, manifest, NAME, type ServiceAccount } from './subject.ts';
 
 const WORKER = `${NAME}-worker`;
 const SETTINGS_FOLDER = `/etc/${NAME}`;
 const HEALTH_PORT = 8080;
-
-/** The `node` user of the image. Kubernetes can check `runAsNonRoot` only for a numeric user. */
-const USER = 1000;
 
 /** Read if it exists: AWS credentials as environment variables, for a cluster that has no identity in AWS. */
 export const CREDENTIALS_SECRET = `${NAME}-aws`;
@@ -46,7 +44,7 @@ function container({ cluster, image, stack }: WorkerSetup) {
     livenessProbe: probe('/healthz'),
     readinessProbe: probe('/readyz'),
     resources: { requests: { cpu: '50m', memory: '256Mi' }, limits: { memory: '1Gi' } },
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    securityContext: CONTAINER_SECURITY,
     volumeMounts: [{ name: 'settings', mountPath: SETTINGS_FOLDER, readOnly: true }],
   };
 }
@@ -65,13 +63,7 @@ export function workerManifests(setup: WorkerSetup): Manifest[] {
   const pod = {
     serviceAccountName: setup.subject.name,
     terminationGracePeriodSeconds: 60,
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: USER,
-      runAsGroup: USER,
-      fsGroup: USER,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    securityContext: POD_SECURITY,
     containers: [container(setup)],
     volumes: [{ name: 'settings', configMap: { name: WORKER } }],
   };

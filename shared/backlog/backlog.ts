@@ -4,6 +4,7 @@ import { chunk, partition } from 'es-toolkit';
 import pMap from 'p-map';
 import { groupBy } from '../collections.ts';
 import { report } from '../delivery/report.ts';
+import { recordRenewal } from '../lease/presence.ts';
 import { changesPoll, isSameWork, type Nudge, type Result, readyAt } from '../model/nudge.ts';
 import { isPrompt } from '../model/purposes.ts';
 import type { Target } from '../model/target.ts';
@@ -59,13 +60,16 @@ export async function callOffPollChanges(ports: Ports, targets: readonly Target[
 }
 
 /** Acts on a result, ours or a worker's: tells operators what happened, and changes the target's row. */
-export async function conclude(ports: Ports, nudge: Nudge, result: Result): Promise<void> {
+export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promise<void> {
   const { table, queues, clock, config } = ports;
   const { target, ticket } = nudge;
+  // A renewal is never tried again, since the next sync brings a newer one.
+  const isRenewal = nudge.purpose === 'renewal';
+  const result = isRenewal ? { ...given, next: undefined } : given;
   const { outcome, next, steps = [] } = result;
   if (next && outcome === 'dead-letter') await sendNudges(queues, 'nudges-dead', [next]);
   // This goes first, so that a crash can count an outcome twice but not lose one.
-  await report(ports, nudge, result);
+  await (isRenewal ? recordRenewal : report)(ports, nudge, result);
 
   // Most nudges are patched at once and need nothing more, and those never touch the backlog.
   if (ticket !== undefined || next || steps.length > 0) {
@@ -82,7 +86,11 @@ const gone = (nudges: readonly Nudge[], staying: readonly Nudge[]): Nudge[] =>
   nudges.filter((nudge) => !staying.some((each) => isSameWork(each, nudge)));
 
 const reportAll = (ports: Ports, nudges: readonly Nudge[], result: Result): Promise<unknown> =>
-  pMap(nudges, (nudge) => report(ports, nudge, result), { concurrency: 16 });
+  pMap(
+    nudges.filter(({ purpose }) => purpose !== 'renewal'),
+    (nudge) => report(ports, nudge, result),
+    { concurrency: 16 },
+  );
 
 /** Wakes each cluster's drain when the first of these rows has something ready. */
 async function wakeFor({ queues, clock }: Ports, rows: readonly ChangedRow[]): Promise<void> {

@@ -1,8 +1,10 @@
 /** The budgets that a patch spends. Each allows so many nudges in each window of time, and windows follow the clock. */
+
 import { SECOND } from '../clock.ts';
 import { isServiceCalled, traitsOf } from '../clouds/index.ts';
 import type { Budget } from '../config/delivery.ts';
 import type { Config } from '../config/schema.ts';
+import { isLease } from '../model/lease.ts';
 import type { Nudge, Work } from '../model/nudge.ts';
 
 /** How long after its budgets were charged a nudge may still be picked up. It bounds how far a late one can exceed them. */
@@ -17,7 +19,8 @@ type Spender = Pick<Work, 'target' | 'service' | 'account'>;
 
 /** The narrowest comes first. */
 export function budgetsOf({ budgets }: Config, { service, account = 'unknown', target }: Spender): NamedBudget[] {
-  if (!budgets.enabled) return [];
+  // Renewing the Lease wakes no controller.
+  if (!budgets.enabled || isLease(target)) return [];
   const { cluster, owner } = target;
   const configured = Object.entries(budgets.services).find(([name]) => isServiceCalled(name, service))?.[1];
   const ofService = configured ?? traitsOf(service).budget ?? budgets.service;

@@ -1,4 +1,5 @@
 /** One attempt at a nudge: read, decide, get room in the budgets, patch. The `nudge` function and workers both run this. */
+
 import type { Clock } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
 import { grantPatch, withdrawalPatch } from '../controllers/poll-interval.ts';
@@ -6,6 +7,7 @@ import { profileFor } from '../controllers/profiles.ts';
 import { annotationOf, answerField, GUARDING_ANNOTATIONS, isSynced } from '../controllers/state.ts';
 import type { AnnotationPatch, ClusterApi } from '../kubernetes/api.ts';
 import { ClusterError, isFault } from '../kubernetes/errors.ts';
+import { renewLease } from '../lease/renew.ts';
 import { changesPoll, type Nudge, newNudge, type Result } from '../model/nudge.ts';
 import { type KubeObject, ownerOf } from '../model/target.ts';
 import { formatToken } from '../model/token.ts';
@@ -41,6 +43,7 @@ interface Turn {
 /** A cluster's fault ends in a result. Only a fault of our own table rejects. */
 export async function deliver(delivery: Delivery, nudge: Nudge): Promise<Result> {
   const { clock, config } = delivery;
+  if (nudge.purpose === 'renewal') return renewLease(delivery.api, clock, nudge);
   // A permit is judged now and not after the read, or a cluster that reads slowly would miss every one.
   const isCharged = nudge.permitUntil !== undefined && !hasLapsedPermit(nudge, clock.now());
   const turn: Turn = { nudge, isCharged, conflicts: 0 };

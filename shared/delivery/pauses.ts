@@ -26,7 +26,10 @@ export const pauseCovers = (scope: PauseScope, { target, account }: Pausable): b
 export const pauseOver = ({ pauses }: Pick<Control, 'pauses'>, subject: Pausable, now: number): Pause | undefined =>
   pauses.find((pause) => !hasLapsed(pause, now) && pauseCovers(pause.scope, subject));
 
-/** The pause that holds a nudge back. A confirmation only reads, so none holds it. */
+/**
+ * The pause that holds a nudge back. A confirmation only reads, so none holds it. Nor does any hold a renewal of the
+ * Lease, or the guard would wake all that the pause is there to keep quiet.
+ */
 export const pauseHolding = (control: Pick<Control, 'pauses'>, nudge: Nudge, now: number): Pause | undefined =>
   PURPOSES[nudge.purpose].patches === 'never' ? undefined : pauseOver(control, nudge, now);
 

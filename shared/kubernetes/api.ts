@@ -48,6 +48,8 @@ export interface ClusterApi {
   watch(kind: KindRef, resourceVersion: string, limit?: number): Promise<WatchResult>;
   get(target: Target): Promise<KubeObject>;
   annotate(target: Target, patch: AnnotationPatch): Promise<void>;
+  /** A JSON merge patch. Only kubenudge's own Lease is written this way. */
+  merge(target: Target, patch: object): Promise<void>;
   /** Whether the kind's schema has a field, given as a dotted path. */
   declares(kind: KindRef, path: string): Promise<boolean>;
 }

@@ -130,6 +130,11 @@ export function connectCluster(access: ClusterAccess, options: ClientOptions = {
         });
       },
 
+      async merge(target, body) {
+        const query = { fieldManager: CLIENT_NAME };
+        await request({ method: 'PATCH', path: objectPath(target), query, object: target, body, signal });
+      },
+
       async declares(kind, path) {
         // A group's document runs to megabytes, so what is kept is its answer to this question for each of its kinds.
         const question = `${kind.apiVersion} ${path}`;

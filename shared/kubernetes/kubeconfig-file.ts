@@ -146,12 +146,6 @@ export function selectContext(config: Kubeconfig, name: string | undefined): Con
   return { cluster, user };
 }
 
-/** What a pod's service account amounts to. `folder` is where its files are mounted. */
-export const podContext = (server: string, folder: string): Context => ({
-  cluster: clusterSchema.parse({ server, 'certificate-authority': join(folder, 'ca.crt') }),
-  user: userSchema.parse({ tokenFile: join(folder, 'token') }),
-});
-
 const within = (folder: string, path: string): string => path && resolve(folder, path);
 
 function resolveCluster(cluster: ClusterEntry, folder: string): ClusterEntry {

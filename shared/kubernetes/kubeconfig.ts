@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { isIPv6 } from 'node:net';
 import { MINUTE, systemClock } from '../clock.ts';
-import { InputError } from '../errors.ts';
 import { textAt } from '../json.ts';
 import type { ClusterAccess, Credentials } from '../model/connection.ts';
 import { cachedAccess, credentialStep, type Expiring } from './cached-access.ts';
@@ -12,7 +10,6 @@ import {
   contextNames,
   currentContext,
   loadKubeconfig,
-  podContext,
   selectContext,
   type UserEntry,
 } from './kubeconfig-file.ts';
@@ -20,7 +17,6 @@ import { proxyOf, tunnelTo } from './proxy.ts';
 
 /** A token or certificate in a file is read again this often, since something else may rotate it. */
 const READ_AGAIN = MINUTE;
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** The contexts of a kubeconfig: by default, of the one that kubectl would use. */
 export function kubeconfigContexts(file?: string): { names: string[]; current: string | undefined } {
@@ -45,14 +41,6 @@ export function kubeconfigAccess({
     ...accessAs(first, () => selectContext(loadKubeconfig(file), name)),
     proxy: proxy && { host: proxy.host, createAgent: (options) => tunnelTo(first.cluster, proxy, options) },
   };
-}
-
-/** Access as the pod's service account. `root` is where the pod's file system starts. */
-export function inClusterAccess(root = ''): ClusterAccess {
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  if (!host) throw new InputError('this is not a pod (KUBERNETES_SERVICE_HOST is not set); give a kubeconfig instead');
-  const context = podContext(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`, root + SERVICE_ACCOUNT);
-  return accessAs(context, () => context);
 }
 
 /** After a refusal the context is read again, since the user may have logged in anew. */

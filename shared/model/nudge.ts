@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { type ScopedKey, serviceOf } from './key.ts';
+import { leaseReport } from './lease.ts';
 import { NUDGE_OUTCOMES } from './outcomes.ts';
 import { PURPOSE_NAMES, PURPOSES, WORK_CLASSES } from './purposes.ts';
 import { type Target, target } from './target.ts';
@@ -37,7 +38,7 @@ export const work = z.object({
   kindAnswers: z.optional(z.boolean()),
   /** Only a follow-up, a check or a confirmation has this. */
   earlier: z.optional(earlierNudge),
-  /** The long poll that a grant gives. */
+  /** The long poll that a grant gives, or how long a renewal of the Lease lasts. */
   interval: z.optional(z.number()),
 });
 
@@ -79,6 +80,8 @@ export const result = z.object({
   next: z.optional(nudge),
   /** The follow-up, check and confirmation that the patch calls for. */
   steps: z.optional(z.array(nudge)),
+  /** Only a renewal has this. */
+  lease: z.optional(leaseReport),
 });
 
 export type EarlierNudge = z.infer<typeof earlierNudge>;

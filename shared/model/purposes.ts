@@ -9,6 +9,7 @@ export const PURPOSE_NAMES = [
   'grant',
   'withdrawal',
   'stand-in',
+  'renewal',
 ] as const;
 
 export type Purpose = (typeof PURPOSE_NAMES)[number];
@@ -58,6 +59,8 @@ export const PURPOSES: Readonly<Record<Purpose, PurposeRules>> = {
   grant: { class: 'grant', patches: 'interval', awaited: false, recentChange: false },
   /** The target's long poll is taken back. */
   withdrawal: { class: 'withdrawal', patches: 'interval', awaited: false, recentChange: false },
+  /** The cluster's Lease is renewed. It spends no budget, so it may go first. */
+  renewal: { class: 'urgent', patches: 'never', awaited: false, recentChange: false },
 };
 
 /** Whether some work wakes its target for no known change. One such wake-up does as well as another. */

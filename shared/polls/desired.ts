@@ -1,4 +1,5 @@
 /** Which poll an object should have. No I/O: the time is a parameter. */
+
 import { HOUR } from '../clock.ts';
 import { feedOf } from '../clouds/index.ts';
 import { spreadInterval } from '../controllers/poll-interval.ts';
@@ -8,6 +9,7 @@ import { pauseOver } from '../delivery/pauses.ts';
 import type { FindingOf } from '../evidence/findings.ts';
 import { timeOut } from '../feeds/outage.ts';
 import type { FeedStatus } from '../feeds/state.ts';
+import type { GuardState } from '../lease/presence.ts';
 import { feedId } from '../model/feed.ts';
 import { isSideEffectKey } from '../model/key.ts';
 import { fitsKind } from '../model/target.ts';
@@ -27,6 +29,7 @@ export interface PollSituation extends StackState {
   readonly control: Control;
   /** It has long had no good sync, so its entries and keys may be out of date. */
   readonly isOutOfSync: boolean;
+  readonly guard: GuardState;
   readonly findings: Findings;
   readonly findingOf: FindingOf;
   readonly now: number;
@@ -56,6 +59,8 @@ const MEANINGS = new Map(
     settling: 'it has not been Ready, with live feeds, for polls.after yet',
     'standing-in': 'its feed is not live, and kubenudge makes up for that until polls.withdrawAfter has passed',
     'feed-flapping': 'its feed keeps failing, and has been out for polls.withdrawAfter in all',
+    'no-guard': "its cluster's guard has not checked in within the hour",
+    'awaiting-guard': "it qualifies, but its cluster's guard has yet to check in on a fresh Lease",
     shadow: 'it qualifies, but its cluster is in shadow mode',
   }),
 );
@@ -132,11 +137,19 @@ function desiredIfLive(situation: PollSituation, sync: KindSync, entry: Entry): 
   return { interval: spreadInterval(config.polls.interval, entry.target) };
 }
 
+/** Only the guard can take a long poll back once the stack has died. */
+function ifGuarded({ guard }: PollSituation, entry: Entry, desired: DesiredPoll): DesiredPoll {
+  if (guard === 'present' || desired.interval === undefined) return desired;
+  if (guard === 'missing') return { reason: 'no-guard' };
+  const interval = longPollOf(entry);
+  return interval === undefined ? { reason: 'awaiting-guard' } : { ...desired, interval };
+}
+
 export function desiredPollOf(situation: PollSituation, sync: KindSync, entry: Entry): DesiredPoll {
   const reason = reasonToLeaveAlone(situation, entry);
   if (reason) return { interval: longPollOf(entry), reason };
   const desired = desiredIfLive(situation, sync, entry);
-  if (!situation.cluster.shadow) return desired;
+  if (!situation.cluster.shadow) return ifGuarded(situation, entry, desired);
   const interval = isOursToTakeBack(situation.cluster, entry) ? undefined : longPollOf(entry);
   return { ...desired, interval, reason: desired.reason ?? 'shadow' };
 }

@@ -26,7 +26,7 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
   const ofKind = `${cluster.name}/${kindId(sync.kind)}/`;
   const inputs = [
     [config.polls, config.subscriptions, config.azure !== undefined],
-    [cluster.shadow, obstacleOfKind(situation, sync)],
+    [cluster.shadow, situation.guard, obstacleOfKind(situation, sync)],
     control.pauses
       .filter((pause) => !hasLapsed(pause, now) && (pause.scope.cluster ?? cluster.name) === cluster.name)
       .map(({ scope }) => scope)

@@ -2,6 +2,7 @@
  * Keeps the poll intervals of a cluster as they should be. It works from the inventory alone, so it is the same for a
  * cluster with a worker, and goes on while a cluster cannot be reached.
  */
+
 import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { addToBacklog, callOffPollChanges } from '../backlog/backlog.ts';
@@ -21,6 +22,7 @@ import { deleteMarks, deleteReviews, putReview, type Review, readPollWork } from
 import { type KindSync, mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
 import { hasPausedLongPoll } from './paused.ts';
 import { basisOf, count, isOutdated, isRoutineDue, noCounts, type Step } from './plan.ts';
+import { queueRenewal, type RenewalContext } from './renewals.ts';
 import { readSituation, type Situation } from './situation.ts';
 import { stepsFor } from './steps.ts';
 
@@ -51,27 +53,43 @@ interface Agenda {
   readonly hasMoreMarks: boolean;
 }
 
-/** Resolves to whether it ran out of time. With nothing to do, it takes no lease and reads no object. */
-export async function reviewPolls(context: Ports, cluster: string, deadline: Deadline): Promise<boolean> {
-  const { clock } = context;
+/** `failed` also if another invocation kept the cluster to itself. */
+type Outcome = 'done' | 'unfinished' | 'failed';
+
+/**
+ * Resolves to whether it ran out of time. Unless it fails, the cluster's Lease is renewed when that is due. With nothing
+ * to do, it takes no lease and reads no object.
+ */
+export async function reviewPolls(context: RenewalContext, cluster: string, deadline: Deadline): Promise<boolean> {
   const stored = await readStored(context, cluster);
   measurePaused(context, cluster, stored.reviews);
-  if (!(await agendaOf(context, cluster, stored))) return false;
+  const agenda = await agendaOf(context, cluster, stored);
+  if (!agenda) return false;
+  const outcome = isEmpty(agenda) ? 'done' : await reviewUnderLease(context, cluster, deadline);
+  if (outcome !== 'failed') await queueRenewal(context, agenda.situation, stored.reviews);
+  return outcome === 'unfinished';
+}
+
+const isEmpty = ({ tasks, staleReviews, staleMarks }: Agenda): boolean =>
+  tasks.length + staleReviews.length + staleMarks.length === 0;
+
+async function reviewUnderLease(context: Ports, cluster: string, deadline: Deadline): Promise<Outcome> {
+  const { clock } = context;
   for (let tries = 0; tries < LEASE.tries && !deadline.signal.aborted; tries++) {
-    const unfinished = await withSyncLease(
+    const outcome = await withSyncLease(
       context,
       cluster,
       Math.min(deadline.at, clock.now() + LEASE.lasts),
       async () => {
         const agenda = await agendaOf(context, cluster, await readStored(context, cluster));
         const stopAt = clock.now() + Math.min(WORK_FOR, (deadline.at - clock.now()) / 2);
-        return agenda !== undefined && carryOut(context, agenda, stopAt);
+        return agenda ? carryOut(context, agenda, stopAt) : 'done';
       },
     );
-    if (unfinished !== undefined) return unfinished;
+    if (outcome) return outcome;
     await clock.sleep(LEASE.every);
   }
-  return false;
+  return 'failed';
 }
 
 interface Stored {
@@ -93,7 +111,7 @@ function measurePaused({ telemetry }: Ports, cluster: string, reviews: readonly 
   telemetry.log('warn', 'long polls paused', { cluster, objects });
 }
 
-/** Undefined if there is nothing to do. */
+/** Undefined if the cluster has nothing to do with long polls. */
 async function agendaOf(
   context: Ports,
   name: string,
@@ -119,30 +137,30 @@ async function agendaOf(
     .sort((a, b) => Number(a.review === 'routine') - Number(b.review === 'routine'));
   const staleReviews = reviews.filter((review) => !inUse.has(review.kindId));
   const staleMarks = marks.filter((target) => !inUse.has(kindId(target)));
-  if (tasks.length + staleReviews.length + staleMarks.length === 0) return undefined;
   return { situation, tasks, staleReviews, staleMarks, hasMoreMarks: marks.length === MARKS_AT_ONCE };
 }
 
-async function carryOut(context: Ports, agenda: Agenda, stopAt: number): Promise<boolean> {
+async function carryOut(context: Ports, agenda: Agenda, stopAt: number): Promise<Outcome> {
   const { table, clock, telemetry } = context;
   const { situation, tasks } = agenda;
-  async function isUnfinished(task: Task, index: number): Promise<boolean> {
+  async function outcomeOf(task: Task, index: number): Promise<Outcome> {
     const { sync, marks } = task;
     try {
       const last = marks.length > 0 ? await reviewMarked(context, situation, task) : task.last;
-      if (!task.review) return false;
-      if (index > 0 && clock.now() > stopAt) return true;
-      return await reviewKind(context, situation, sync, last, stopAt);
+      if (!task.review) return 'done';
+      if (index > 0 && clock.now() > stopAt) return 'unfinished';
+      return (await reviewKind(context, situation, sync, last, stopAt)) ? 'unfinished' : 'done';
     } catch (error) {
       const about = { cluster: sync.cluster, kind: kindId(sync.kind), error: messageOf(error) };
       telemetry.log('error', 'polls left for the next sync', about);
-      return false;
+      return 'failed';
     }
   }
-  const unfinished = await pMap(tasks, isUnfinished, { concurrency: KINDS_AT_ONCE });
+  const outcomes = await pMap(tasks, outcomeOf, { concurrency: KINDS_AT_ONCE });
   await deleteReviews(table, agenda.staleReviews);
   await deleteMarks(table, agenda.staleMarks);
-  return agenda.hasMoreMarks || unfinished.includes(true);
+  if (outcomes.includes('failed')) return 'failed';
+  return agenda.hasMoreMarks || outcomes.includes('unfinished') ? 'unfinished' : 'done';
 }
 
 const feedsOf = ({ region }: Situation, entries: readonly Entry[]): string[] =>

@@ -1,4 +1,5 @@
 /** Managed poll intervals against crossplane-runtime's own reconciler with a short `--poll`, on a real API server. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { expect, onTestFinished, test } from 'vitest';
@@ -6,6 +7,7 @@ import { HOUR, MINUTE, systemClock } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
 import { ACCOUNT, startAdmin } from '../pipeline/admin/support.ts';
 import { startFakeCloud } from '../support/fake-cloud.ts';
+import { runGuardOn } from '../support/guard.ts';
 import { times } from '../support/objects.ts';
 import { eventually } from '../support/pipeline.ts';
 import { buildProvider, PROVIDER_CRD, PROVIDER_KIND, providerObject, startProvider } from '../support/provider.ts';
@@ -36,12 +38,18 @@ test('covered objects stop polling, are stood in for while their feed is silent,
   provider = startProvider(cluster.server, cloud, { poll: `${POLL}ms` });
 
   let ahead = 0;
-  const { contexts, register, send, signalsOf, sync, cli, json, count, invoke } = await startAdmin({
-    clock: { ...systemClock, now: () => Date.now() + ahead },
+  const clock = { ...systemClock, now: () => Date.now() + ahead };
+  const { contexts, settle, register, send, signalsOf, sync, cli, json, count, invoke } = await startAdmin({
+    clock,
     settings: { providerConfigs: { default: ACCOUNT }, budgets: BUDGETS },
   });
   contexts.set('prod', cluster);
   await register('prod');
+  async function renewAndCheckIn() {
+    expect(await runGuardOn(cluster.server, clock)).toMatchObject({ released: 0 });
+    await sync('prod');
+    await settle();
+  }
   /** Lets the stack's time pass, while the feed sends its signals. */
   async function hearFeedFor(minutes) {
     for (let passed = 0; passed <= minutes; passed += 5) {
@@ -50,6 +58,7 @@ test('covered objects stop polling, are stood in for while their feed is silent,
       const heard = count('event.heartbeat') + signals.length;
       await send(...signals);
       await eventually(() => expect(count('event.heartbeat')).toBe(heard));
+      await renewAndCheckIn();
     }
   }
   const untilLong = (long) =>
@@ -88,7 +97,11 @@ test('covered objects stop polling, are stood in for while their feed is silent,
   await expectOnlyUncoveredToPoll();
   expect(count('polls.stood-in')).toBe(COVERED);
 
-  ahead += 6 * HOUR;
+  // The stack and its guard go on running, at the longest steps that keep the Lease fresh.
+  for (let passed = 0; passed < 6 * HOUR; passed += 20 * MINUTE) {
+    ahead += 20 * MINUTE;
+    await renewAndCheckIn();
+  }
   await untilLong(0);
   await expectAllToPoll();
 

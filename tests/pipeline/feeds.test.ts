@@ -111,9 +111,10 @@ describe('feeds', () => {
       spec: { forProvider: { region: REGION } },
       status: { atProvider: { arn: queueArn('orders') }, conditions: conditions({ Ready: 'True', Synced: 'True' }) },
     });
-    const { url, prod, register, after, feeds, cli, json, measured } = await start([orders], {
+    const { url, prod, guard, register, after, feeds, cli, json, measured } = await start([orders], {
       settings: { polls: { after: '0s' } },
     });
+    await guard(prod);
     await register('prod', { managePolls: true });
     const pollOf = async () => (await prod.find(orders)).metadata.annotations?.[POLL_ANNOTATION];
     await after(0, withoutTrail(ACCOUNT));

@@ -25,9 +25,11 @@ async function start(objects, settings = {}) {
   const clock = { ...systemClock, now: () => Date.now() + ahead };
   const admin = await startAdmin({ clock, settings: { polls: { after: '0s' }, ...settings } });
   const prod = await admin.cluster('prod', objects);
+  const runGuard = await admin.guard(prod);
   /** Lets some minutes pass, and then has these events arrive and two syncs run. The second sees what the first did. */
   async function after(minutes, ...events) {
     ahead += minutes * MINUTE;
+    if (minutes > 0) await runGuard();
     if (events.length > 0)
       await admin.send(...events.flatMap((each) => (each === beat ? admin.signalsOf(FEED, minutes * MINUTE) : each)));
     await admin.settle();
@@ -40,6 +42,9 @@ async function start(objects, settings = {}) {
   const pollOf = async (object) => (await prod.find(object)).metadata.annotations?.[POLL_ANNOTATION];
   async function register(...flags) {
     expect(await admin.cli('clusters', 'add', 'prod', ...flags)).toMatchObject({ code: 0 });
+    // Grants wait for the renewal that follows this sync.
+    await admin.settle();
+    await admin.sync('prod');
     await after(0);
   }
   const polls = async () => (await admin.json('status')).clusters[0].polls;
@@ -221,6 +226,7 @@ describe('--manage-polls', () => {
     const admin = await startAdmin({ settings: { workers: ['factory'], polls: { after: '0s' } } });
     const [factory, orders] = [await admin.context('factory'), queue('orders')];
     await factory.apply(orders);
+    await admin.guard(factory);
     await admin.send(...admin.signalsOf(FEED));
     await registerWorker(admin, 'factory', { managePolls: true });
     await startWorker(admin, 'factory', factory.access, { discoverEvery: 100 });

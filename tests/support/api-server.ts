@@ -200,6 +200,8 @@ export async function startApiServer(options: ControlPlaneOptions = {}) {
       );
     },
     apply,
+    /** Patches an object with all the fields of this one. */
+    merge: async (object: WholeObject) => must('PATCH', (await locate(object)).path, object),
     remove,
     find,
     onPatch,

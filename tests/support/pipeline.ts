@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import { onTestFinished, vi } from 'vitest';
+import { installGuard } from '../../cli/local/guard.ts';
 import type { AwsCall, LogLine } from '../../cli/local/observer.ts';
 import { registerContext } from '../../cli/local/register.ts';
 import { type LocalStackOptions, startLocalStack } from '../../cli/local/stack.ts';
@@ -110,6 +111,12 @@ export async function startPipeline({ settings = {}, ...options }: Options = {})
     settle,
     context,
     register,
+    /** Gives a stand-in its Lease, and runs its guard once. Returns the way to run it again. */
+    async guard({ server }) {
+      const run = installGuard(server, config, stack.runtime.clock);
+      await run();
+      return run;
+    },
     /** A stand-in that holds `objects`, registered and synced. */
     async cluster(name: string, objects = [], clusterSettings = {}) {
       const cluster = await context(name);

@@ -24,7 +24,7 @@ export interface TestCluster {
 export async function standInCluster() {
   const server = await startStandIn({ watchSecond: 100 });
   const patches: Patch[] = [];
-  server.onPatch((patch) => patches.push(patch));
+  server.onPatch((patch) => patch.object.kind === 'Lease' || patches.push(patch));
   const cluster: TestCluster = {
     ...server,
     patches,

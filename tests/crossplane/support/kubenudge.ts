@@ -3,6 +3,7 @@ import { REGION } from '../../stock/support/cloud.ts';
 import type { Resource } from '../../stock/support/resource.ts';
 import { CLUSTER, type KubenudgeOptions, startKubenudge, type World } from '../../stock/support/world.ts';
 import { runCli } from '../../support/cli.ts';
+import { runGuardOn } from '../../support/guard.ts';
 import { ACCOUNT } from '../../support/recording-proxy/cloudtrail.ts';
 
 /** The defaults, except that discovery runs more often and a long poll needs no hour of waiting. */
@@ -39,6 +40,7 @@ export async function startOperated(world: World, { settings, ...options }: Kube
     /** Does all that is needed for covered objects to get long polls. */
     async managePolls() {
       await hearFeed();
+      await runGuardOn(world.server);
       await cli('clusters', 'add', CLUSTER, '--manage-polls');
     },
   };

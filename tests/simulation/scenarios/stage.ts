@@ -9,6 +9,7 @@ import { putSweep } from '../../../shared/table/sweeps.ts';
 import { ACCOUNT } from '../../fixtures/events/builders.ts';
 import { changeEvent, controllerRole, type Resource, roleArn, serviceOf, TYPES, type Type } from '../world/cloud.ts';
 import { Cluster, type Outage } from '../world/cluster.ts';
+import { Guard } from '../world/guard.ts';
 import type { SentEvent } from '../world/history.ts';
 import { Managed, type State } from '../world/managed.ts';
 import type { Random } from '../world/random.ts';
@@ -45,7 +46,14 @@ export class Stage {
     return cluster;
   }
 
-  async managePolls({ name, managed }: Cluster, on: boolean): Promise<void> {
+  /** Applies the manifests of `--manage-polls`. The guard then runs for as long as anything else is left to happen. */
+  installGuard(cluster: Cluster): void {
+    cluster.guard ??= new Guard(this.stack, cluster);
+  }
+
+  async managePolls(cluster: Cluster, on: boolean, { guard = on } = {}): Promise<void> {
+    const { name, managed } = cluster;
+    if (guard) this.installGuard(cluster);
     const { table } = this.stack.operator;
     this.world.trace?.(`${name} gets --${on ? '' : 'no-'}manage-polls`);
     managed.push({ at: this.world.now, on });

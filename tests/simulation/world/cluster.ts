@@ -3,6 +3,7 @@ import type { ClusterApi } from '../../../shared/kubernetes/api.ts';
 import { ClusterError, type ClusterFault } from '../../../shared/kubernetes/errors.ts';
 import type { KindRef, Target } from '../../../shared/model/target.ts';
 import { TYPES, type Type } from './cloud.ts';
+import type { Guard } from './guard.ts';
 import { addTo } from './history.ts';
 import { type Managed, POLL_ANNOTATION, type State } from './managed.ts';
 import type { Call } from './process.ts';
@@ -35,6 +36,8 @@ const isOfKind = ({ target }: Managed, { kind }: KindRef) => target.kind === kin
 export class Cluster {
   outage?: Outage;
   worker?: Worker;
+  /** Absent for a cluster whose manifests have no guard and no Lease. */
+  guard?: Guard;
   /** Whether it has --manage-polls, from each time on. */
   readonly managed: { at: number; on: boolean }[] = [];
   /** How long each answer takes. */
@@ -87,17 +90,19 @@ export class Cluster {
     return this.#log.push({ object, state: object.state, version: this.#log.length + 1 });
   }
 
-  api(call: Call, signal: AbortSignal): ClusterApi {
+  /** An outage lies on the stack's way to the cluster, so the guard does not meet it. */
+  api(call: Call, signal: AbortSignal, { byGuard = false } = {}): ClusterApi {
     const { world } = this;
     const { random, history } = world;
     const request = <T>(verb: string, of: Partial<Target>, effect: () => T): Promise<T> => {
-      const { outage } = this;
+      const outage = byGuard ? undefined : this.outage;
       const verbs = { patches: ['patches', 'dry-runs'], 'real patches': ['patches'] }[outage?.only] ?? [verb];
       const spared = (outage?.type && TYPES[outage.type].kind.kind !== of.kind) || !verbs.includes(verb);
       const hit = spared ? undefined : outage;
       const answer = () => {
         if (hit || signal.aborted) throw refusal(hit?.fault ?? 'unreachable', hit?.retryAfter);
-        if (this.#upgraded && of.apiVersion?.endsWith('/v9') === false) throw refusal('not-served');
+        if (this.#upgraded && of.kind !== 'Lease' && of.apiVersion?.endsWith('/v9') === false)
+          throw refusal('not-served');
         return effect();
       };
       const { webhook } = this;
@@ -130,10 +135,13 @@ export class Cluster {
 
       get: (target) =>
         request('reads', target, () => {
+          if (target.kind === 'Lease') return this.#guard().lease;
           const object = this.#find(target);
           if (world.suffers('conflict')) world.after(1, () => object.update({}));
           return object.render();
         }),
+
+      merge: (target, patch) => request('patches', target, () => this.#guard().merge(patch)),
 
       annotate: (target, { object: { metadata }, annotation, value, dryRun, unchanged }) => {
         const startedAt = world.now;
@@ -150,7 +158,7 @@ export class Cluster {
           }
           // Writing the value that is there already wakes no one.
           if (dryRun || value === (annotations[annotation] ?? null)) return;
-          const patch = { object, startedAt, annotation, token: value ?? '', found: object.state };
+          const patch = { object, startedAt, annotation, token: value ?? '', found: object.state, byGuard };
           history.patches.push(patch);
           object.patches.push(patch);
           const poll = value === null ? undefined : ({ value, by: 'kubenudge' } as const);
@@ -159,6 +167,11 @@ export class Cluster {
         });
       },
     };
+  }
+
+  #guard(): Guard {
+    if (!this.guard) throw refusal('forbidden');
+    return this.guard;
   }
 
   #find({ name }: Target): Managed {

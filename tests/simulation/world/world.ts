@@ -41,6 +41,7 @@ export class World {
   readonly trace?: (line: string) => void;
   /** The next is last. */
   readonly #timers: { at: number; run?: () => void; wakesNobody?: boolean }[] = [];
+  readonly #schedules: { at: number; period: number; run: () => void }[] = [];
 
   constructor(seed: number, lines?: string[]) {
     this.random = new Random(seed);
@@ -65,6 +66,11 @@ export class World {
     return () => {
       timer.run = undefined;
     };
+  }
+
+  /** Repeats for as long as anything else is left to happen. It does not keep the world going by itself. */
+  every(period: number, run: () => void): void {
+    this.#schedules.push({ at: this.now + this.random.between(1, period), period, run });
   }
 
   /**
@@ -98,7 +104,12 @@ export class World {
     const timers = this.#timers;
     while (timers.length > 0 && !timers.at(-1).run) timers.pop();
     if (timers.length === 0) this.onIdle();
-    return timers.pop();
+    let due;
+    for (const each of this.#schedules) if (each.at < (due ?? timers.at(-1))?.at) due = each;
+    if (!due) return timers.pop();
+    const { at, run } = due;
+    due.at += due.period;
+    return { at, run };
   }
 }
 

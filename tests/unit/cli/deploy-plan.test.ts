@@ -3,8 +3,8 @@ import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { mockClient } from 'aws-sdk-client-mock';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { readDeployed, stackIn } from '../../../cli/stack/deployed.ts';
-import { decide } from '../../../cli/stack/guard.ts';
 import { describePlan, planOf, removalsOf } from '../../../cli/stack/plan.ts';
+import { decide } from '../../../cli/stack/preflight.ts';
 import { allow, arnOf, policy, sub } from '../../../infra/cloudformation.ts';
 import { record } from '../../../infra/stack/record.ts';
 import { LIMITS } from '../../../shared/limits.ts';
@@ -75,7 +75,7 @@ describe('a plan', () => {
   });
 });
 
-describe('the guard', () => {
+describe('the preflight check', () => {
   const PLANS = {
     'adds only': planOf(stack(), stack({ version: '1.10.0', settings: { workers: ['a'] }, resources: { QUEUE } })),
     'removes a resource': planOf(stack({ resources: { QUEUE } }), stack()),

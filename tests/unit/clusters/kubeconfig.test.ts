@@ -12,7 +12,8 @@ import { loopbackCertificate } from '../../../cli/local/stand-in/certificate.ts'
 import { HOUR, systemClock } from '../../../shared/clock.ts';
 import { InputError } from '../../../shared/errors.ts';
 import { connectCluster } from '../../../shared/kubernetes/client.ts';
-import { inClusterAccess, kubeconfigAccess, kubeconfigContexts } from '../../../shared/kubernetes/kubeconfig.ts';
+import { kubeconfigAccess, kubeconfigContexts } from '../../../shared/kubernetes/kubeconfig.ts';
+import { inClusterAccess } from '../../../shared/kubernetes/pod.ts';
 import { createClusterPool } from '../../../shared/kubernetes/pool.ts';
 import { proxyOf } from '../../../shared/kubernetes/proxy.ts';
 import { runCli } from '../../support/cli.ts';

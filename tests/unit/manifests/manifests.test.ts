@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { NODE_IMAGE } from '../../../infra/cluster/pod.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { parseYaml } from '../../../shared/config/yaml.ts';
 import { scratchFolder } from '../../support/cli.ts';
@@ -79,7 +80,25 @@ it('a namespace that the operator names is used and not printed', async () => {
   expect(ofKind(text, 'ServiceAccount').metadata.namespace).toBe('no');
 });
 
+it('the guard beside a worker is as reviewed', async () => {
+  const text = await printManifests([...WORKER, ...GROUPS, '--manage-polls']);
+  await expect(text.replace(/(bundle\.cjs\.gz: ).*/, '$1BUNDLE')).toMatchFileSnapshot('golden/guard.yaml');
+});
+
+it("--image is the guard's unless there is a worker, and the Lease's namespace is printed once, unless it was named", async () => {
+  async function printed(...flags) {
+    const { items } = JSON.parse(await printManifests([...flags, ...GROUPS, '--manage-polls', '--json']));
+    const { metadata, spec } = items.find(({ kind }) => kind === 'CronJob');
+    const namespaces = items.filter(({ kind }) => kind === 'Namespace').length;
+    return [spec.jobTemplate.spec.template.spec.containers[0].image, metadata.namespace, namespaces];
+  }
+  expect(await printed(...EKS, '--image', 'mine')).toEqual(['mine', 'kubenudge', 1]);
+  expect(await printed(...WORKER, '--guard-image', 'mine', '--namespace', 'ops')).toEqual(['mine', 'ops', 1]);
+  expect(await printed('--service-account', '--namespace', 'kubenudge')).toEqual([NODE_IMAGE, 'kubenudge', 0]);
+});
+
 it.each([
+  [[...EKS, ...GROUPS, '--image', 'mine'], 'needs --manage-polls'],
   [GROUPS, 'say how the cluster is reached'],
   [EKS, 'no API group to grant'],
   [['--eks', 'prod', ...GROUPS], 'the ARN of an EKS cluster'],

@@ -1,9 +1,9 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { queueObject, recordObject } from '../../../cli/local/sample.ts';
-import { releasePolls } from '../../../cli/polls/release.ts';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { formatOwnPoll, POLL_ANNOTATION } from '../../../shared/controllers/poll-interval.ts';
+import { releasePolls } from '../../../shared/guard/release.ts';
 import { connectCluster } from '../../../shared/kubernetes/client.ts';
 import { runHere } from '../../pipeline/admin/support.ts';
 import { scratchFolder } from '../../support/cli.ts';

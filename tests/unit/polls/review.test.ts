@@ -8,6 +8,7 @@ import { reviewPolls } from '../../../shared/polls/review.ts';
 import { stopPollChange } from '../../../shared/polls/wanted.ts';
 import { WORKER_PROTOCOL } from '../../../shared/queues/workers.ts';
 import { putCluster, readControl } from '../../../shared/table/control.ts';
+import { putGuardRecord } from '../../../shared/table/guards.ts';
 import { readEntries } from '../../../shared/table/inventory.ts';
 import { readReviews } from '../../../shared/table/polls.ts';
 import { readWaiting } from '../../../shared/table/rows.ts';
@@ -36,7 +37,7 @@ const long = (name, more = {}) => covered(name, { poll: formatOwnPoll(spreadInte
 async function start(found, { type = 'secret' } = {}) {
   const world = new World(1);
   const seen = { queued: [], entriesRead: 0 };
-  const onPut = ({ waiting = [] }) => seen.queued.push(...waiting);
+  const onPut = ({ waiting = [] }) => seen.queued.push(...waiting.filter(({ purpose }) => purpose !== 'renewal'));
   const memory = memoryTable(world, new Map(), async (_, effect) => effect(), { onPut });
   const table = {
     ...memory,
@@ -50,6 +51,7 @@ async function start(found, { type = 'secret' } = {}) {
   const context = {
     table,
     region: FEED.region,
+    environment: { KUBENUDGE_QUEUE_PREFIX: 'queues/' },
     config: configSchema.parse({}),
     clock: { now: () => world.now, random: () => world.random.next() },
     queues: { send: async () => {} },
@@ -83,6 +85,13 @@ async function start(found, { type = 'secret' } = {}) {
   /** One invocation's review, and what it queued and read. */
   async function review() {
     Object.assign(seen, { queued: [], entriesRead: 0 });
+    const { now } = world;
+    await putGuardRecord(table, 'test', {
+      since: 0,
+      triedFor: now,
+      checkedInAt: now,
+      renewed: { at: now, lasts: HOUR },
+    });
     const unfinished = await reviewPolls(context, 'test', { at: world.now + 5 * MINUTE, signal: AbortSignal.any([]) });
     return { ...seen, unfinished, changes: seen.queued.map(({ cause, target }) => `${cause} ${target.name}`) };
   }

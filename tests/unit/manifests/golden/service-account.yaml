@@ -24,11 +24,11 @@ spec:
       expression: request.userInfo.?username.orValue("") == "system:serviceaccount:kubenudge:kubenudge"
   variables:
     - name: fields
-      expression: (object.filter(key, !(key in oldObject) || oldObject[key] != object[key]) + oldObject.filter(key, !(key in object))).filter(key, !(key in ["metadata"]))
+      expression: '(object.filter(key, !(key in oldObject) || oldObject[key] != object[key]) + oldObject.filter(key, !(key in object))).filter(key, !(request.resource.group == "coordination.k8s.io" && request.resource.resource == "leases" && request.name == "kubenudge" && request.namespace == "kubenudge" ? key in ["metadata","spec"] : key in ["metadata"]))'
     - name: metadata
       expression: (object.metadata.filter(key, !(key in oldObject.metadata) || oldObject.metadata[key] != object.metadata[key]) + oldObject.metadata.filter(key, !(key in object.metadata))).filter(key, !(key in ["annotations","managedFields"]))
     - name: annotations
-      expression: (object.metadata.?annotations.orValue({}).filter(key, !(key in oldObject.metadata.?annotations.orValue({})) || oldObject.metadata.?annotations.orValue({})[key] != object.metadata.?annotations.orValue({})[key]) + oldObject.metadata.?annotations.orValue({}).filter(key, !(key in object.metadata.?annotations.orValue({})))).filter(key, !(key in ["crossplane.io/reconcile-requested-at","kubenudge.io/reconcile-requested-at","reconcile.fluxcd.io/requestedAt","external-secrets.io/force-sync","crossplane.io/poll-interval"]))
+      expression: '(object.metadata.?annotations.orValue({}).filter(key, !(key in oldObject.metadata.?annotations.orValue({})) || oldObject.metadata.?annotations.orValue({})[key] != object.metadata.?annotations.orValue({})[key]) + oldObject.metadata.?annotations.orValue({}).filter(key, !(key in object.metadata.?annotations.orValue({})))).filter(key, !(request.resource.group == "coordination.k8s.io" && request.resource.resource == "leases" && request.name == "kubenudge" && request.namespace == "kubenudge" ? key.startsWith("renewal.kubenudge.io/") : key in ["crossplane.io/reconcile-requested-at","kubenudge.io/reconcile-requested-at","reconcile.fluxcd.io/requestedAt","external-secrets.io/force-sync","crossplane.io/poll-interval"]))'
   validations:
     - expression: size(variables.fields) == 0
       messageExpression: '"kubenudge may not change " + string(variables.fields[0])'

@@ -73,7 +73,7 @@ export function decide(plan: Plan | undefined, { settingsFile, yes, terminal }: 
 /** Some CI systems give a job a terminal, with nobody at it. */
 const onTerminal = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true && !process.env.CI;
 
-export default class Guard {
+export default class Preflight {
   readonly commands = {
     deploy: {
       options: {

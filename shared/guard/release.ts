@@ -1,11 +1,11 @@
 /** Takes back all our long polls in one cluster. It needs no stack, since each is known by its value. */
-import { type Clock, SECOND } from '../../shared/clock.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { withdrawalPatch } from '../../shared/controllers/poll-interval.ts';
-import { inCreateWindow } from '../../shared/controllers/state.ts';
-import type { ClusterApi } from '../../shared/kubernetes/api.ts';
-import { ClusterError, isFault, orFault } from '../../shared/kubernetes/errors.ts';
-import { kindId, objectName } from '../../shared/model/target.ts';
+import { type Clock, SECOND } from '../clock.ts';
+import type { Config } from '../config/schema.ts';
+import { withdrawalPatch } from '../controllers/poll-interval.ts';
+import { inCreateWindow } from '../controllers/state.ts';
+import type { ClusterApi } from '../kubernetes/api.ts';
+import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
+import { kindId, objectName } from '../model/target.ts';
 import { findLongPolls, type Listing, type LongPoll, mayHaveLongPolls } from './find.ts';
 import { Pacer } from './pacer.ts';
 
@@ -25,8 +25,17 @@ export interface Release {
   readonly released: number;
   /** The objects that still had a long poll of ours at the last listing. */
   readonly left: readonly { readonly kind: string; readonly name: string; readonly reason: string }[];
-  readonly unlisted: readonly { readonly kind: string; readonly error: string }[];
+  readonly unlisted: readonly { readonly kind: string; readonly error: string; readonly isRefused: boolean }[];
 }
+
+/** Whether all the long polls that were there at the start are gone, apart from kinds that kubenudge was never granted. */
+export const isComplete = ({ left, unlisted }: Release): boolean =>
+  left.every(({ reason }) => reason === REASONS.returned) && unlisted.every(({ isRefused }) => isRefused);
+
+export const problemsOfRelease = ({ left, unlisted }: Release): string[] => [
+  ...(left.length > 0 ? [`${left.length} long ${left.length === 1 ? 'poll' : 'polls'} left`] : []),
+  ...(unlisted.length > 0 ? [`${unlisted.length} ${unlisted.length === 1 ? 'kind' : 'kinds'} not listed`] : []),
+];
 
 export interface ReleaseContext {
   readonly api: ClusterApi;
@@ -35,6 +44,8 @@ export interface ReleaseContext {
   readonly dryRun?: boolean;
   say(progress: string): void;
   warn(warning: string): void;
+  /** Is called after each try at an object. */
+  afterEach?(): Promise<void>;
 }
 
 /** How the last try at an object ended. `reason` explains it if the object is listed with a long poll afterwards. */
@@ -73,6 +84,7 @@ class Withdrawals {
       const kind = kindId(poll.target);
       unanswered.set(kind, isFault(error, 'unreachable') ? (unanswered.get(kind) ?? 0) + 1 : 0);
       this.#context.say(`released ${this.released} of ${total}`);
+      await this.#context.afterEach?.();
     }
   }
 
@@ -119,6 +131,8 @@ export async function releasePolls(context: ReleaseContext): Promise<Release> {
       name: objectName(poll.target),
       reason: withdrawals.attempts.get(idOf(poll))?.reason ?? REASONS.notTried,
     })),
-    unlisted: listings.flatMap(({ kind, error }) => (error ? { kind: kindId(kind), error: error.message } : [])),
+    unlisted: listings.flatMap(({ kind, error }) =>
+      error ? { kind: kindId(kind), error: error.message, isRefused: isRefusal(error) } : [],
+    ),
   };
 }

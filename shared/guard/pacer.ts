@@ -1,7 +1,7 @@
 import { minBy } from 'es-toolkit';
-import type { Clock } from '../../shared/clock.ts';
-import { groupBy } from '../../shared/collections.ts';
-import type { NamedBudget } from '../../shared/delivery/budgets.ts';
+import type { Clock } from '../clock.ts';
+import { groupBy } from '../collections.ts';
+import type { NamedBudget } from '../delivery/budgets.ts';
 
 interface Spender {
   readonly budgets: readonly NamedBudget[];

@@ -1,20 +1,13 @@
 import pMap from 'p-map';
-import type { Config } from '../../shared/config/schema.ts';
-import { pollSetBy } from '../../shared/controllers/poll-interval.ts';
-import { budgetsOf, type NamedBudget } from '../../shared/delivery/budgets.ts';
-import type { ClusterApi } from '../../shared/kubernetes/api.ts';
-import { ClusterError } from '../../shared/kubernetes/errors.ts';
-import { createIdentifier } from '../../shared/matching/identify.ts';
-import { serviceOf } from '../../shared/model/key.ts';
-import {
-  fitsKind,
-  groupOf,
-  type KubeObject,
-  ownerOf,
-  type ServedKind,
-  type Target,
-} from '../../shared/model/target.ts';
-import { KINDS_AT_ONCE, listWithRetries } from '../kubernetes.ts';
+import type { Config } from '../config/schema.ts';
+import { pollSetBy } from '../controllers/poll-interval.ts';
+import { budgetsOf, type NamedBudget } from '../delivery/budgets.ts';
+import type { ClusterApi } from '../kubernetes/api.ts';
+import { ClusterError } from '../kubernetes/errors.ts';
+import { KINDS_AT_ONCE, listWithRetries } from '../kubernetes/paging.ts';
+import { createIdentifier } from '../matching/identify.ts';
+import { serviceOf } from '../model/key.ts';
+import { fitsKind, groupOf, type KubeObject, ownerOf, type ServedKind, type Target } from '../model/target.ts';
 
 /** An object that has a long poll of ours. */
 export interface LongPoll {

@@ -1,0 +1,67 @@
+/** One run of a cluster's guard. It checks in on the Lease, and takes back all our long polls if that is stale. */
+import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
+import { checkInPatch, forgettingPatch } from '../lease/contents.ts';
+import { LEASE, LEASE_PERIOD, leaseOf, STALE_AFTER } from '../model/lease.ts';
+import type { KubeObject } from '../model/target.ts';
+import { isComplete, problemsOfRelease, type Release, type ReleaseContext, releasePolls } from './release.ts';
+import { judgeLease } from './staleness.ts';
+
+const TARGET = leaseOf('');
+
+export interface GuardRun extends Release {
+  readonly stale: boolean;
+  /** Why the guard could not check in. No stack gives long polls unless it does. */
+  readonly checkInError?: string;
+}
+
+/** What kept a run from doing all that it should. */
+export const problemsOfRun = (run: GuardRun): string[] => [
+  ...problemsOfRelease(run),
+  ...(run.checkInError === undefined ? [] : [`not checked in: ${run.checkInError}`]),
+];
+
+export async function runGuard(context: ReleaseContext, staleAfter = STALE_AFTER): Promise<GuardRun> {
+  const lease = await orFault(context.api.get(TARGET));
+  if (!(lease instanceof ClusterError)) return actOn(context, lease, staleAfter);
+  if (!isFault(lease, 'gone', 'not-served', 'forbidden')) throw lease;
+  // With no Lease to go by, nothing shows that a stack is alive.
+  const checkInError = `cannot read the Lease ${LEASE.namespace}/${LEASE.name}: ${lease.message}`;
+  return { stale: true, ...(await releasePolls(context)), checkInError };
+}
+
+async function actOn(context: ReleaseContext, lease: KubeObject, staleAfter: number): Promise<GuardRun> {
+  const { api, clock } = context;
+  const { stale, firstSeen, leftBehind } = judgeLease(lease, staleAfter, clock.now());
+  let triedAt = 0;
+  /** Resolves to why it failed. A failure must not keep the polls from being released. */
+  async function checkIn(releasing: boolean): Promise<string | undefined> {
+    triedAt = clock.now();
+    const error = await orFault(api.merge(TARGET, checkInPatch({ at: triedAt, releasing, firstSeen })));
+    return error instanceof ClusterError ? error.message : undefined;
+  }
+
+  if (!stale) return { stale, released: 0, left: [], unlisted: [], checkInError: await checkIn(false) };
+  await checkIn(true);
+  // A large release takes hours. It goes on to its end even if the stack returns, since changes may have been lost.
+  const release = await releasePolls({
+    ...context,
+    async afterEach() {
+      if (clock.now() - triedAt >= LEASE_PERIOD) await checkIn(true);
+    },
+  });
+  if (leftBehind.length > 0 && isComplete(release)) await forgetStacks(context, staleAfter, leftBehind);
+  return { stale, ...release, checkInError: await checkIn(false) };
+}
+
+/** A dead stack has no long poll left now, so the stacks that still run may keep the ones that they give from here on. */
+async function forgetStacks(context: ReleaseContext, staleAfter: number, released: readonly string[]): Promise<void> {
+  const { api, clock, warn } = context;
+  try {
+    const lease = await api.get(TARGET);
+    const dead = judgeLease(lease, staleAfter, clock.now()).leftBehind.filter((name) => released.includes(name));
+    if (dead.length > 0) await api.merge(TARGET, forgettingPatch(lease, dead));
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    warn(`a stack that has stopped stays on the Lease until the next run: ${error.message}`);
+  }
+}

@@ -1,0 +1,63 @@
+/** What a stack makes of a cluster's guard, from the results of its renewals. */
+import { HOUR, MINUTE } from '../clock.ts';
+import { STALE_AFTER } from '../model/lease.ts';
+import type { Nudge, Result } from '../model/nudge.ts';
+import type { Ports } from '../runtime/ports.ts';
+import { type GuardRecord, putGuardRecord, readGuardRecord } from '../table/guards.ts';
+
+const CHECK_IN_LASTS = HOUR;
+
+/** A guard whose clock is further ahead than this may find a fresh Lease stale, and would undo every grant. */
+const MOST_AHEAD = 30 * MINUTE;
+
+/**
+ * Long polls are given only while the guard is `present`, and taken back while it is `missing`. Otherwise they stay.
+ * - `awaited`: no renewal has come back yet, or the Lease is there and the stack has watched it for less than an hour.
+ * - `releasing`: the guard is taking long polls back, or will, because the stack's last renewal has lapsed.
+ */
+export const GUARD_STATES = ['present', 'awaited', 'releasing', 'missing'] as const;
+
+export type GuardState = (typeof GUARD_STATES)[number];
+
+export function guardStateOf(record: GuardRecord | undefined, now: number): GuardState {
+  if (!record) return 'awaited';
+  const { since, refused, renewed, checkIn, checkedInAt } = record;
+  if (checkedInAt === undefined || now - checkedInAt > CHECK_IN_LASTS)
+    return refused || now - since > CHECK_IN_LASTS ? 'missing' : 'awaited';
+  const hasLapsed = !renewed || now - renewed.at > renewed.lasts;
+  return checkIn?.releasing || refused || hasLapsed ? 'releasing' : 'present';
+}
+
+/** Whether a cluster's guard has checked in within the hour, and has no cause to take long polls back. */
+export const isGuardPresent = async (
+  { table, clock }: Pick<Ports, 'table' | 'clock'>,
+  cluster: string,
+): Promise<boolean> => guardStateOf(await readGuardRecord(table, cluster), clock.now()) === 'present';
+
+/** The record once a renewal has ended. */
+export function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, result: Result, now: number): GuardRecord {
+  const { due, interval: lasts = STALE_AFTER } = renewal;
+  const tried = { ...last, since: last?.since ?? now, triedFor: due };
+  if (result.outcome !== 'sent')
+    return { ...tried, error: result.reason, refused: result.lease?.refused || last?.refused };
+
+  const renewed = { ...tried, renewed: { at: due, lasts }, error: undefined, refused: undefined };
+  const { checkIn } = result.lease ?? {};
+  if (!checkIn) return renewed;
+  if (checkIn.at > now + MOST_AHEAD) {
+    const error = `the guard's clock is ${Math.round((checkIn.at - now) / MINUTE)} minutes ahead of the stack's`;
+    return { ...renewed, checkIn, checkedInAt: undefined, error };
+  }
+  if (checkIn.at === last?.checkIn?.at) return { ...renewed, checkIn };
+  // Whatever the guard's clock says, a newer check-in was made after the last renewal's look and before this one's.
+  const earliest = last?.checkIn && checkIn.at > last.checkIn.at ? (last.renewed?.at ?? 0) : 0;
+  return { ...renewed, checkIn, checkedInAt: Math.min(Math.max(checkIn.at, earliest), now) };
+}
+
+/** A renewal is no nudge of a controller, so it is left out of the nudges' records, metrics and alarms. */
+export async function recordRenewal({ table, clock, telemetry }: Ports, renewal: Nudge, result: Result): Promise<void> {
+  const { cluster } = renewal.target;
+  const record = afterRenewal(await readGuardRecord(table, cluster), renewal, result, clock.now());
+  await putGuardRecord(table, cluster, record);
+  if (record.error) telemetry.log('warn', 'renewal', { cluster, reason: record.error });
+}

@@ -1,0 +1,25 @@
+/** One attempt to renew a cluster's Lease. The `nudge` function and workers both run this. */
+import type { Clock } from '../clock.ts';
+import type { ClusterApi } from '../kubernetes/api.ts';
+import { ClusterError, isFault } from '../kubernetes/errors.ts';
+import { LEASE_PERIOD, STALE_AFTER } from '../model/lease.ts';
+import type { Nudge, Result } from '../model/nudge.ts';
+import { checkInOf, RENEWAL_PREFIX, renewalPatch, renewalsOf } from './contents.ts';
+
+/** A failure ends it too, because the next sync brings a newer renewal. */
+export async function renewLease(api: ClusterApi, clock: Clock, renewal: Nudge): Promise<Result> {
+  const { target, cause: stack, due, interval: lasts = STALE_AFTER } = renewal;
+  try {
+    const lease = await api.get(target);
+    const { renewTime = 0 } = renewalsOf(lease).get(RENEWAL_PREFIX + stack) ?? {};
+    // One that comes late must not undo a newer one. A time that lies far ahead is a wrong clock's, and is replaced.
+    const isOvertaken = renewTime > due && renewTime < clock.now() + LEASE_PERIOD;
+    if (!isOvertaken) await api.merge(target, renewalPatch(lease, stack, due, lasts));
+    const checkIn = checkInOf(lease);
+    return { outcome: 'sent', lease: { checkIn: checkIn && { at: checkIn.at, releasing: checkIn.releasing } } };
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    const refused = isFault(error, 'gone', 'not-served', 'forbidden', 'denied');
+    return { outcome: 'expired', reason: error.message, lease: { refused } };
+  }
+}

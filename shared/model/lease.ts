@@ -1,0 +1,36 @@
+/**
+ * The Kubernetes Lease through which a stack and a cluster's guard hear of each other. A stack renews it, and the guard
+ * checks in on it. Its manifest holds neither, so applying that again undoes nothing.
+ */
+import * as z from 'zod/mini';
+import { MINUTE } from '../clock.ts';
+import type { Target } from './target.ts';
+
+export const LEASE = {
+  apiVersion: 'coordination.k8s.io/v1',
+  kind: 'Lease',
+  plural: 'leases',
+  namespace: 'kubenudge',
+  name: 'kubenudge',
+} as const;
+
+export const leaseOf = (cluster: string): Target => ({ ...LEASE, cluster });
+
+export const isLease = ({ apiVersion, kind }: Target): boolean =>
+  apiVersion === LEASE.apiVersion && kind === LEASE.kind;
+
+/** How often a stack renews the Lease, and how often the guard runs. */
+export const LEASE_PERIOD = 5 * MINUTE;
+
+/** How long a renewal lasts at most. It leaves the guard time to notice and start within the hour. */
+export const STALE_AFTER = 45 * MINUTE;
+
+/** What a renewal found out. */
+export const leaseReport = z.object({
+  /** The cluster has no Lease, or will not let the stack renew it. */
+  refused: z.optional(z.boolean()),
+  /** The guard's last check-in, by the guard's own clock. */
+  checkIn: z.optional(z.object({ at: z.number(), releasing: z.boolean() })),
+});
+
+export type LeaseReport = z.infer<typeof leaseReport>;
