@@ -51,7 +51,7 @@ export const selectorOf = (resource: string, { cluster, namespace }: SelectorOpt
 export const withScopeFlags = (command: Command): Command =>
   command
     .option('--cluster <name>', 'only targets in this cluster')
-    .option('--account <id>', 'only resources in this AWS account or Azure subscription')
+    .option('--account <id>', 'only resources in this AWS account, Azure subscription or Google Cloud project')
     .option('--kind <kind>', 'only targets of this Kind or Kind.group; * matches anything');
 
 export const scopeOf = ({ cluster, account, kind }: ScopeOptions): Scope => ({ cluster, account, kind });

@@ -1,4 +1,5 @@
 import { historyRoleName } from '../../shared/clouds/aws/history.ts';
+import { quoted } from '../clouds/hcl.ts';
 import { busName, namePrefix, roleName } from '../names.ts';
 import { LONGEST_RETENTION } from '../stack/queues.ts';
 import { CANARY_DESCRIPTION, type Canary, canariesOf } from '../subscriptions/canary.ts';
@@ -11,9 +12,6 @@ const TERRAFORM_FILES = {
   forwarding: 'infra/members/forwarding.tf',
   trail: 'infra/members/trail.tf',
 } as const;
-
-/** HCL reads JSON's strings, except that `${` and `%{` would start a template. */
-const quoted = (text: string): string => JSON.stringify(text).replace(/([$%])\{/g, '$1$1{');
 
 const ruleEntry = (rule: Rule): string => `    ${quoted(rule.name)} = {
       description = ${quoted(rule.description)}

@@ -23,7 +23,7 @@ function stableId(id: string | undefined, event: JSONObject): string {
 
 /**
  * Says what an event changed, or why it calls for no lookup. The reader is pure and throws for no JSON value. It takes
- * an EventBridge event, a bare CloudTrail record, an Event Grid event or a CloudEvent.
+ * an event of any cloud, in any form that the cloud's reader knows.
  */
 export function createEventReader(config: Config): (event: unknown) => Reading {
   const readers = CLOUDS.map((cloud) => cloud.createReader(config, { keysOfReference, keysForName }));

@@ -52,7 +52,7 @@ export interface Dismissal extends FeedHints {
 export interface Heartbeat extends SignOfLife {
   readonly type: 'heartbeat';
   readonly id: string;
-  /** It is a canary, which came through CloudTrail. A plain heartbeat bypasses the trail. */
+  /** It is a canary, which came the way that a change does. A plain heartbeat bypasses the cloud's log of calls. */
   readonly canary?: boolean;
   readonly path?: CanaryPath;
 }
