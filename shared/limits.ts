@@ -83,6 +83,9 @@ export const LIMITS = {
   accounts: 2000,
   /** Feeds that one sweep lists, in one table item. A sweep of more than these takes in every target. */
   feeds: 5000,
+  /** Feeds whose history one tick has read, and how many of them share an invocation. The rest wait for the next tick. */
+  historiesPerTick: 1500,
+  historiesPerInvocation: 100,
   /** EventBridge rules that have a canary. Each takes one of the 50 tags that a queue should have at most. */
   rules: 40,
   /** Gaps kept for one signal of one feed. Past this, the oldest are joined. */

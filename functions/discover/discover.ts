@@ -1,8 +1,10 @@
 import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync, SyncRequest } from '../../shared/discovery/request.ts';
+import type { HistoryContext } from '../../shared/history/read.ts';
 import type { RenewalContext } from '../../shared/polls/renewals.ts';
 import { reviewPolls } from '../../shared/polls/review.ts';
 import { countBacklog, tendBacklog } from './backlog.ts';
+import { readHistories } from './history.ts';
 import type { NotifyContext } from './notify/notify.ts';
 import { type SyncContext, type SyncResult, syncCluster } from './sync.ts';
 import { tick } from './tick.ts';
@@ -10,15 +12,16 @@ import { tick } from './tick.ts';
 /** Lambda's own guard against a function that invokes itself is off. Past this, the schedule carries the work on. */
 const MOST_CONTINUATIONS = 10;
 
-export interface DiscoverContext extends NotifyContext, RenewalContext, SyncContext {
+export interface DiscoverContext extends HistoryContext, NotifyContext, RenewalContext, SyncContext {
   readonly requestSync: RequestSync;
 }
 
 export async function discover(
   context: DiscoverContext,
-  { cluster, continued = 0 }: SyncRequest,
+  { cluster, continued = 0, histories }: SyncRequest,
   deadline: Deadline,
 ): Promise<SyncResult | undefined> {
+  if (histories) return void (await readHistories(context, histories, deadline));
   if (cluster === undefined) return void (await tick(context, context.requestSync, deadline));
   await tendBacklog(context, cluster, deadline);
   const result = await syncCluster(context, cluster, deadline);

@@ -1,20 +1,18 @@
 import { connectHistory } from '../../shared/clouds/connect-history.ts';
 import { syncRequest, syncRequester } from '../../shared/discovery/request.ts';
 import { createScanner } from '../../shared/discovery/scan.ts';
-import type { HistoryContext } from '../../shared/history/read.ts';
 import { createClusterPool } from '../../shared/kubernetes/pool.ts';
 import { createEventReader } from '../../shared/matching/read.ts';
 import { type Handler, lambdaHandler } from '../../shared/runtime/lambda.ts';
 import { stackQueues, stackTable } from '../../shared/runtime/ports.ts';
 import { placeOf, type Runtime } from '../../shared/runtime/runtime.ts';
 import { type DiscoverContext, discover } from './discover.ts';
-import { readHistories } from './history.ts';
 import { createPublisher } from './notify/bus.ts';
 import type { SyncResult } from './sync.ts';
 
 export function createHandler(runtime: Runtime): Handler<SyncResult | undefined> {
   const pool = createClusterPool(runtime);
-  const context: DiscoverContext & HistoryContext = {
+  const context: DiscoverContext = {
     ...runtime,
     table: stackTable(runtime),
     queues: stackQueues(runtime),
@@ -26,10 +24,5 @@ export function createHandler(runtime: Runtime): Handler<SyncResult | undefined>
     clientOf: ({ connection }) => pool.client(connection),
     apiOf: ({ connection }, signal) => pool.client(connection).api(signal),
   };
-  return lambdaHandler(runtime, async (event, deadline) => {
-    const request = syncRequest.parse(event);
-    return request.histories
-      ? void (await readHistories(context, request.histories, deadline))
-      : discover(context, request, deadline);
-  });
+  return lambdaHandler(runtime, (event, deadline) => discover(context, syncRequest.parse(event), deadline));
 }

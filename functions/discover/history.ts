@@ -7,17 +7,16 @@ import { messageOf } from '../../shared/errors.ts';
 import type { RoutedFeed } from '../../shared/feeds/routes.ts';
 import { orderFor } from '../../shared/history/plan.ts';
 import { type HistoryContext, readFeedHistory } from '../../shared/history/read.ts';
+import { LIMITS } from '../../shared/limits.ts';
 import { createAccountFilter } from '../../shared/matching/accounts.ts';
 import { feedId } from '../../shared/model/feed.ts';
 import type { HistoryOrder } from '../../shared/model/history.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 
-const LIMITS = { historiesPerTick: 1500, historiesPerInvocation: 100 };
-
 /** The milliseconds between the starts of two reads in one invocation, which keep all of them under STS's rate limit. */
 const STAGGER = 50;
 
-/** `feeds` are those that have been heard and have routes. One that was never heard is not subscribed, and has lost nothing. */
+/** `feeds` are those that routes depend on. If too many are due, those that have waited longest go first. */
 export async function orderHistories(
   { clock, config, telemetry }: Ports,
   requestSync: RequestSync,

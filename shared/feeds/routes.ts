@@ -4,6 +4,7 @@ import { feedOf, scopeIdsOf } from '../clouds/index.ts';
 import { type Feed, feedId, parseFeedId } from '../model/feed.ts';
 import { isSideEffectKey, type ScopedKey } from '../model/key.ts';
 import { kindId } from '../model/target.ts';
+import { type FeedHistory, readHistories } from '../table/history.ts';
 import { entriesOf } from '../table/inventory.ts';
 import { manualRoutesOf } from '../table/manual.ts';
 import { type KindSync, readKindSyncs } from '../table/syncs.ts';
@@ -82,7 +83,14 @@ const unheard = (feed: Feed): FeedStatus => ({ ...feed, state: 'unheard', gaps: 
 const isRetired = ({ routes, heardAt }: RoutedFeed, now: number): boolean =>
   routes === 0 && heardAt !== undefined && now - heardAt >= GAP_HISTORY;
 
-export function joinRoutes(heard: ReadonlyMap<string, FeedStatus>, counts: RouteCounts, now: number): FeedOverview {
+/** `histories` are for the feeds that have never been heard, whose history may be read all the same. */
+export function joinRoutes(
+  heard: ReadonlyMap<string, FeedStatus>,
+  counts: RouteCounts,
+  now: number,
+  histories: readonly FeedHistory[] = [],
+): FeedOverview {
+  const historyOf = new Map(histories.map((history) => [feedId(history), history]));
   const known = [...heard]
     .map(([id, status]) => ({ ...status, routes: counts[id] ?? 0 }))
     .filter((feed) => !isRetired(feed, now));
@@ -95,7 +103,7 @@ export function joinRoutes(heard: ReadonlyMap<string, FeedStatus>, counts: Route
   for (const [id, routes] of Object.entries(counts)) {
     const { account, region } = parseFeedId(id);
     if (account && region) {
-      if (!heard.has(id)) feeds.push({ ...unheard({ account, region }), routes });
+      if (!heard.has(id)) feeds.push({ ...unheard({ account, region }), routes, history: historyOf.get(id) });
       continue;
     }
     unplaced.routes += routes;
@@ -105,7 +113,7 @@ export function joinRoutes(heard: ReadonlyMap<string, FeedStatus>, counts: Route
   }
   const isLive = (feed: RoutedFeed): number => Number(feed.state === 'live');
   feeds.sort((a, b) => isLive(a) - isLive(b) || b.routes - a.routes || feedId(a).localeCompare(feedId(b)));
-  const inUse = known.filter((feed) => scopeIdsOf(feed).some((id) => id in counts));
+  const inUse = feeds.filter((feed) => scopeIdsOf(feed).some((id) => id in counts));
   return { feeds, inUse, unplaced };
 }
 
@@ -115,5 +123,6 @@ export async function readFeedOverview(
   clusters: Iterable<string>,
 ): Promise<FeedOverview> {
   const [heard, counts] = await Promise.all([readFeeds(access), readRouteCounts(access, clusters)]);
-  return joinRoutes(heard, counts, access.clock.now());
+  const mayLack = access.config.timing.historyEvery > 0 && Object.keys(counts).some((id) => !heard.has(id));
+  return joinRoutes(heard, counts, access.clock.now(), mayLack ? await readHistories(access.table) : []);
 }

@@ -53,7 +53,7 @@ function isDue(history: FeedHistory, hurried: boolean, now: number, timing: Timi
 
 /** What to read of a feed now, if anything. A first read goes no further back than `route` has written receipts. */
 export function orderFor(feed: FeedStatus, now: number, timing: Timing): HistoryOrder | undefined {
-  const { account, region, history, receiptsSince = now } = feed;
+  const { account, region, state, history, receiptsSince = state === 'unheard' ? 0 : now } = feed;
   const hurried = isHurried(feed, now, timing);
   if (history && !isDue(history, hurried, now, timing)) return undefined;
   // A feed that was too busy has to get through a read of the usual length before it counts as read again.

@@ -85,6 +85,14 @@ describe('history', () => {
     expect(await states()).toEqual(['read', 'read']);
   });
 
+  it('is read for a feed that has never been heard', async () => {
+    const { prod, after, change, lose, json } = await start([queueIn(ACCOUNT, 'lost')], []);
+    await lose(change('lost'));
+    for (const minutes of [0, 16]) await after(minutes);
+    expect(patched(prod)).toEqual(['lost']);
+    expect((await json('status')).feeds).toMatchObject([{ state: 'unheard', history: { state: 'read' } }]);
+  });
+
   it('counts no event as lost that was only late, and nudges once for it', async () => {
     const { prod, after, change, lose, send, json } = await start([queueIn(ACCOUNT, 'late')]);
     await after(0);

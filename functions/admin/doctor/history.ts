@@ -23,7 +23,7 @@ export function checkHistory({ inUse }: FeedOverview, now: number, timing: Timin
   const stage = 'history';
   if (timing.historyEvery === 0) return skipped(stage, 'timing.historyEvery turns it off');
   const kept = inUse.filter((feed) => cloudOfFeed(feed).feeds.history);
-  if (kept.length === 0) return skipped(stage, 'no route depends on a feed that is heard and has a history');
+  if (kept.length === 0) return skipped(stage, 'no route depends on a feed that has a history');
   const faulty = kept.flatMap((feed) => {
     const fault = faultOf(feed, standingOf(feed, now, timing));
     return fault ? { feed, fault: `${feedId(feed)} ${fault}` } : [];

@@ -3,8 +3,9 @@ import { sum } from 'es-toolkit';
 import { DEFAULT_STAGE } from '../../../infra/names.ts';
 import { alarmsOf } from '../../../infra/stack/alarms.ts';
 import { canariesOf } from '../../../infra/subscriptions/canary.ts';
-import { HOUR } from '../../../shared/clock.ts';
+import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
+import { LIMITS } from '../../../shared/limits.ts';
 import { SIGNAL_INTERVAL } from '../../../shared/model/feed.ts';
 import { WAITING } from '../rows/requests.ts';
 import { dollars, figure, table, whole } from './format.ts';
@@ -19,6 +20,7 @@ const HEARTBEAT_METRICS = 2;
 /** The organisation of the estimate. docs/performance.md states the same assumptions. */
 const ASSUMED = {
   feeds: 1000 * 4,
+  clusters: 50,
   resources: 1e6,
   changingEachHour: 0.01,
   otherWritesPerChange: 100,
@@ -37,6 +39,28 @@ const discovery = ({ tick, unchanged, hourly }) => ({
   'Discovery, every minute': monthly(tick, 60) + monthly(unchanged.billed, 59),
   'A full listing, every hour': monthly(hourly.billed, 1),
 });
+
+/** A feed's item of history is about 250 bytes, and a read unit holds 4 KB. */
+const HISTORIES_PER_READ_UNIT = 16;
+/** An invocation staggers its feeds over five seconds, and the last then takes two pages. */
+const HISTORY_INVOCATION = 7 * SECOND;
+
+/** CloudTrail's lookups are free. Each call that they give is read as an unrouted event is, and a routed one has its receipt read. */
+function historyBill({ Unrouted }, calls: number, routed: number) {
+  const { feeds, clusters } = ASSUMED;
+  const reads = (feeds * HOURS_A_MONTH * HOUR) / configFrom({}).config.timing.historyEvery;
+  const invocations = reads / LIMITS.historiesPerInvocation;
+  // Every minute, the tick and each cluster's review read all the cursors.
+  const cursors = ((clusters + 1) * 60 * HOURS_A_MONTH * feeds) / HISTORIES_PER_READ_UNIT;
+  const billed = {
+    readUnits: reads + calls * Unrouted.readUnits + routed + cursors,
+    writeUnits: 2 * reads,
+    invocations,
+    lambdaMs: invocations * HISTORY_INVOCATION + calls * Unrouted.lambdaMs,
+    logBytes: 0,
+  };
+  return ['Reads of history', reads, costOf(billed, GIGABYTES.discover)];
+}
 
 export function idleBill({ single }, { large }) {
   const [alarms, metrics] = [alarmsOf(configFrom({})).length, large.metrics + HEARTBEAT_METRICS];
@@ -76,6 +100,7 @@ export function organisationBill({ single, batched }, { large }) {
       changes * otherWritesPerChange,
       forwarded(batched.Unrouted),
     ),
+    historyBill(single, changes * (2 + otherWritesPerChange), 2 * changes),
     counted('Sweeps after gaps, or withdrawals of long polls in their place', inGaps, bulk),
     counted('Long polls granted again', inGaps, bulk),
     [

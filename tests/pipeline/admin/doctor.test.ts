@@ -36,8 +36,8 @@ describe('the checks of the stack', () => {
     await cluster('prod', [queueObject('orders')]);
     await send(...signalsOf({ account: ACCOUNT, region: 'us-east-1' }));
     await settle();
-    // The local stack has no quota of concurrency.
-    const { concurrency, ...results } = resultsOf((await call('doctor.stack', {})).checks);
+    // The local stack has no quota of concurrency, and no tick has read its history.
+    const { concurrency, history, ...results } = resultsOf((await call('doctor.stack', {})).checks);
     expect(Object.values(results)).toEqual(Array(10).fill('passed'));
   });
 
@@ -55,6 +55,7 @@ describe('the checks of the stack', () => {
       'global-services',
       'canaries',
       'feeds',
+      'history',
       'concurrency',
       'admission',
       'ack-gate',

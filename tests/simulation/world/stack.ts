@@ -3,7 +3,6 @@
 import { healthyMember } from '../../../cli/local/signals.ts';
 import { tendBacklog } from '../../../functions/discover/backlog.ts';
 import { discover } from '../../../functions/discover/discover.ts';
-import { readHistories } from '../../../functions/discover/history.ts';
 import { nudgeBatch } from '../../../functions/nudge/batch.ts';
 import { nudgeContext } from '../../../functions/nudge/context.ts';
 import { reportBatch } from '../../../functions/report/batch.ts';
@@ -151,8 +150,6 @@ export class Stack {
 
   /** Invokes `discover`, and has the cluster's worker run a round. Without a cluster, this is the schedule's tick. */
   sync(request = {}): void {
-    if (request.histories)
-      return void this.#invoke('discover', (context, deadline) => readHistories(context, request.histories, deadline));
     this.clusters.get(request.cluster)?.worker?.sync();
     const { random } = this.#world;
     const hurried = this.#world.suffers('listing') ? 3 * SECOND + random.between(20, 200) : undefined;
