@@ -1,3 +1,4 @@
+import { deadStack, lostThenFailure, oneFailure, twoFailures } from './scenarios/failures.ts';
 import { judge } from './oracles.ts';
 import { backlog, contention, lateChecks, longOutage, outage } from './scenarios/backlogs.ts';
 import {
@@ -93,6 +94,10 @@ const MIX = {
   'last-moment': [lastMoment, 120],
   'changed-mind': [changedMind, 240],
   'large-kind': [largeKind, 1],
+  'dead-stack': [deadStack, 120],
+  'one-failure': [oneFailure, 60],
+  'two-failures': [twoFailures, 30],
+  'lost-then-failure': [lostThenFailure, 15],
 } as const;
 
 export type ScenarioName = keyof typeof MIX;

@@ -22,7 +22,7 @@ export const slowCluster: Scenario = async (stage) => {
   queue.lag = random.pick([0, 8 * SECOND, MINUTE]);
   // A worker sees no pause, so it must not patch for a nudge that reaches it late. The hub's own function may.
   if (east.worker) world.after(random.between(1, 10) * MINUTE, () => Object.assign(queue, { lag: 0 }));
-  if (random.chance(0.2)) east.worker?.stop(random.pick([30 * SECOND, 10 * MINUTE]));
+  if (random.chance(0.2) && east.worker) world.after(random.pick([30 * SECOND, 10 * MINUTE]), east.worker.stop());
   stage.changeAll(crowd);
   await world.settle();
   for (const object of crowd) stage.expectPatches(9, object, 1);

@@ -26,19 +26,26 @@ async function fleet(stage: Stage) {
   return objects;
 }
 
-/** Runs the hub's schedule and both feeds' signals for a while, except in the gaps that the history holds. */
-export function run(stage: Stage, span: number): void {
+/** Runs the hub's schedule and the feeds' signals for a while, except in their gaps. Returns the way to stop sooner. */
+export function run(stage: Stage, span: number, regions = REGIONS): () => void {
   const { world, stack, random } = stage;
+  const endsAt = world.now + span;
+  const cancels = new Map<() => void, () => void>();
   const lost = (cause: string, region?: string) =>
     world.history.feedGaps.some(
       (gap) =>
         gap.cause === cause && (gap.region ?? region) === region && gap.from <= world.now && world.now < gap.until,
     );
-  function every(period: number, action: () => void): void {
-    for (let at = random.between(0, period); at < span; at += period) world.after(at, action);
+  function every(period: number, action: () => void, delay = random.between(0, period)): void {
+    if (world.now + delay >= endsAt) return;
+    const cancel = world.after(delay, () => {
+      every(period, action, period);
+      action();
+    });
+    cancels.set(action, cancel);
   }
   every(MINUTE, () => lost('hub') || stack.sync());
-  for (const region of REGIONS) {
+  for (const region of regions) {
     const signalsNow = () => stack.deployed.member({ account: ACCOUNT, region }, world.now);
     const rules = signalsNow().map(({ rule }) => rule);
     const disabled = random.pick(rules.filter((rule) => rule !== 'heartbeat'));
@@ -48,6 +55,9 @@ export function run(stage: Stage, span: number): void {
       every(SIGNAL_INTERVAL, () => isLost() || stage.send((id) => ({ ...signalsNow()[index].event, id })));
     }
   }
+  return () => {
+    for (const cancel of cancels.values()) cancel();
+  };
 }
 
 export function gap(

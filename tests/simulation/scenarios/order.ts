@@ -202,7 +202,7 @@ export const lateWorker: Scenario = async (stage) => {
   const object = stage.object(east, 'queue');
   await stage.sync();
 
-  east.worker.stop(random.between(2 * SECOND, 40 * SECOND));
+  world.after(random.between(2 * SECOND, 40 * SECOND), east.worker.stop());
   stage.change(object.state.resource);
   world.after(random.between(0, 3 * SECOND), () => stage.pause(east, MINUTE));
   await world.settle();

@@ -63,6 +63,8 @@ export class History {
     region?: string;
     /** History can be read all through it, so only what has changed is owed a nudge. */
     hasHistory?: boolean;
+    /** Other parts fail too, and the schedule ends once every change has been seen. So no sweep is owed. */
+    isAmongFailures?: boolean;
     from: number;
     until: number;
   }[] = [];

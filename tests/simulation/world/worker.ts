@@ -30,13 +30,13 @@ export class Worker {
     this.inbox.concurrency = MOST_IN_FLIGHT;
   }
 
-  /** Stops taking messages for a while, as when its pod is gone. */
-  stop(span: number): void {
+  /** Stops taking messages, as when its pod is gone. Returns the way to start it again. */
+  stop(): () => void {
     this.inbox.concurrency = 0;
-    this.#cluster.world.after(span, () => {
+    return () => {
       this.inbox.concurrency = MOST_IN_FLIGHT;
       this.inbox.poll();
-    });
+    };
   }
 
   /** Runs a round of discovery now, or after the one that is under way. */
