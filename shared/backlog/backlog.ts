@@ -29,7 +29,13 @@ export async function queueNudges(ports: Ports, nudges: readonly Nudge[]): Promi
   const byCause = groupBy(nudges, ({ cause }) => cause);
   const isOneOfFew = ({ cause }: Nudge): boolean => (byCause.get(cause)?.length ?? 0) <= MOST_SENT_STRAIGHT;
   const [straight, waiting] = partition(nudges, (each) => isPrompt(each.class) && each.due <= now && isOneOfFew(each));
-  await sendNudges(ports.queues, 'nudges', straight);
+  try {
+    await sendNudges(ports.queues, 'nudges', straight);
+  } catch (error) {
+    // The queue may stay down for longer than the caller tries again. A row outlasts that.
+    await addToBacklog(ports, nudges);
+    throw error;
+  }
   await addToBacklog(ports, waiting);
 }
 

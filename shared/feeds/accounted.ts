@@ -13,8 +13,8 @@ import type { FeedStatus } from './state.ts';
 const partsOf = (feed: FeedStatus, { feeds }: SweepFilter): FeedPart[] =>
   feeds?.filter((part) => feedId(part) === feedId(feed)) ?? [feed];
 
-/** When the last round of standing in began, if it took in the whole feed, or at least its services with notices. */
-export function stoodInAt(feed: FeedStatus, { stoodIn }: SweepTimes, part?: typeof WITH_NOTICES): number | undefined {
+/** When the last round of standing in began, if it took in the whole feed, or at least one service or those with notices. */
+export function stoodInAt(feed: FeedStatus, { stoodIn }: SweepTimes, part?: string): number | undefined {
   const parts = stoodIn ? partsOf(feed, stoodIn.filter) : [];
   return parts.some(({ service }) => service === undefined || service === part) ? stoodIn?.at : undefined;
 }
@@ -39,10 +39,13 @@ export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepReques
  */
 export function accountedUntil(feed: FeedStatus, { requests, sweeps, times }: SweepState): number {
   const unfinished = sweeps.filter((each) => each.automatic && !each.round && partsOf(feed, each.filter).length > 0);
+  // The sweep of one service may be put off for an hour, and rounds stand in for it meanwhile.
+  const unseenSince = (request: SweepRequest): number[] =>
+    lostSince(feed, request).map((from) => Math.max(from, stoodInAt(feed, times, request.of?.service) ?? 0));
   const untilFirstOf = (open: readonly SweepRequest[]): number =>
     Math.min(
       needsLastRound(feed, times) ? 0 : (feed.provenAt ?? 0),
-      ...open.flatMap((request) => lostSince(feed, request)),
+      ...open.flatMap(unseenSince),
       ...unfinished.map(({ from, createdAt }) => from ?? createdAt),
     );
   const withoutHistory = Math.max(untilFirstOf(requests), stoodInAt(feed, times) ?? 0);
@@ -51,6 +54,6 @@ export function accountedUntil(feed: FeedStatus, { requests, sweeps, times }: Sw
   const { since = Number.POSITIVE_INFINITY, routedUntil: calls = 0 } = feed.history ?? {};
   const unswept = requests.filter(({ leftToHistory }) => !leftToHistory);
   const notices = Math.max(untilFirstOf(unswept), stoodInAt(feed, times, WITH_NOTICES) ?? 0);
-  const oversized = requests.filter(({ of }) => of?.service !== undefined).flatMap((each) => lostSince(feed, each));
+  const oversized = requests.filter(({ of }) => of?.service !== undefined).flatMap(unseenSince);
   return Math.max(withoutHistory, since <= withoutHistory ? Math.min(calls, notices, ...oversized) : 0);
 }

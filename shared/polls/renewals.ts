@@ -2,14 +2,18 @@
  * When a stack renews a cluster's Lease. A renewal follows a complete sync and a review that did not fail. It then takes
  * the way of a withdrawal, through the backlog and its drain to `nudge` or the worker, and so proves that one would arrive.
  */
+import { uniq } from 'es-toolkit';
 import { addToBacklog } from '../backlog/backlog.ts';
 import { SECOND } from '../clock.ts';
-import { LEASE_PERIOD, leaseOf, STALE_AFTER } from '../model/lease.ts';
-import { type Nudge, newNudge } from '../model/nudge.ts';
+import type { FeedStatus } from '../feeds/state.ts';
+import { leaseDurationOf } from '../lease/duration.ts';
+import { LEASE_PERIOD, leaseOf } from '../model/lease.ts';
+import { newNudge } from '../model/nudge.ts';
 import { PURPOSES } from '../model/purposes.ts';
 import type { Ports } from '../runtime/ports.ts';
 import type { Environment } from '../runtime/stack.ts';
 import type { Review } from '../table/polls.ts';
+import { readSweepState } from '../table/sweeps.ts';
 import type { Situation } from './situation.ts';
 
 /** Syncs start about a minute apart, so the fifth may come a little under five minutes after the first. */
@@ -18,9 +22,6 @@ const SLACK = 30 * SECOND;
 export interface RenewalContext extends Ports {
   readonly environment: Pick<Environment, 'KUBENUDGE_QUEUE_PREFIX'>;
 }
-
-/** How long after its sync a renewal keeps the guard from releasing. It becomes the Lease's `leaseDurationSeconds`. */
-export const leaseDurationOf = (_situation: Situation): number => STALE_AFTER;
 
 /** `eu-west-1.111122223333.kubenudge-prod`. A queue's URL ends in the stack's account and the prefix of its names. */
 const stackIdOf = ({ region, environment }: RenewalContext): string =>
@@ -31,18 +32,20 @@ const answersForLongPolls = ({ cluster }: Situation, reviews: readonly Review[])
   (cluster.managePolls === true && !cluster.shadow) ||
   reviews.some(({ counts, unfinished }) => unfinished || counts.withdrawing + (counts.paused ?? 0) > 0);
 
-/** The renewal that is due, if one is. Until all is well there is one after every sync, so that grants start soon. */
-export function renewalFor(situation: Situation, reviews: readonly Review[], stack: string): Nudge | undefined {
+/** Until all is well there is a renewal after every sync, so that grants start soon and a short Lease does not lapse. */
+function isDue(situation: Situation, reviews: readonly Review[]): boolean {
   const { cluster, syncedAt, guard, guardRecord } = situation;
   // Before the first complete sync, `syncedAt` is the time of the registration.
   const hasNewSync = syncedAt !== cluster.addedAt && syncedAt > (guardRecord?.triedFor ?? 0);
-  if (!hasNewSync || !answersForLongPolls(situation, reviews)) return undefined;
-  const interval = leaseDurationOf(situation);
-  const { at = 0, lasts } = guardRecord?.renewed ?? {};
-  const isRoutine = guard === 'present' && interval === STALE_AFTER && lasts === STALE_AFTER;
-  if (isRoutine && syncedAt - at < LEASE_PERIOD - SLACK) return undefined;
-  const work = { target: leaseOf(cluster.name), service: 'lease', caller: 'lease', cause: stack, interval };
-  return newNudge({ ...work, purpose: 'renewal', class: PURPOSES.renewal.class, due: syncedAt });
+  if (!hasNewSync || !answersForLongPolls(situation, reviews)) return false;
+  const { at = 0, lasts = 0 } = guardRecord?.renewed ?? {};
+  const endsSoon = at + lasts - syncedAt < 2 * LEASE_PERIOD;
+  return guard !== 'present' || endsSoon || syncedAt - at >= LEASE_PERIOD - SLACK;
+}
+
+function feedsUnderLongPolls({ feeds }: Situation, reviews: readonly Review[]): FeedStatus[] {
+  const withLongPolls = reviews.filter(({ counts, unfinished }) => unfinished || counts.long + counts.granting > 0);
+  return uniq(withLongPolls.flatMap((review) => review.feeds)).flatMap((id) => feeds.get(id) ?? []);
 }
 
 export async function queueRenewal(
@@ -50,6 +53,17 @@ export async function queueRenewal(
   situation: Situation,
   reviews: readonly Review[],
 ): Promise<void> {
-  const renewal = renewalFor(situation, reviews, stackIdOf(context));
-  if (renewal) await addToBacklog(context, [renewal]);
+  if (!isDue(situation, reviews)) return;
+  const { config, cluster, syncedAt, guardRecord: record } = situation;
+  const feeds = feedsUnderLongPolls(situation, reviews);
+  const interval = leaseDurationOf({ config, syncedAt, record, feeds, sweeps: await readSweepState(context.table) });
+  const work = {
+    target: leaseOf(cluster.name),
+    service: 'lease',
+    caller: 'lease',
+    cause: stackIdOf(context),
+    interval,
+  };
+  const renewal = newNudge({ ...work, purpose: 'renewal', class: PURPOSES.renewal.class, due: syncedAt });
+  await addToBacklog(context, [renewal]);
 }

@@ -14,6 +14,8 @@ const guardRecord = z.extend(leaseReport, {
   error: z.optional(z.string()),
   /** The last renewal that arrived: the time that it vouches for, and for how long. */
   renewed: z.optional(z.object({ at: z.number(), lasts: z.number() })),
+  /** The last renewal before a break in them, and when the next one arrived. It goes once that is made up for. */
+  interruption: z.optional(z.object({ from: z.number(), until: z.number() })),
   /** When the guard last checked in, by the stack's clock. */
   checkedInAt: z.optional(z.number()),
 });

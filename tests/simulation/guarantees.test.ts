@@ -66,7 +66,11 @@ test.for([
   ['12: no change waits for a long poll when the stack never returns', 'dead-stack', 20],
   ['12: no change waits for a long poll, whichever part fails', 'one-failure', 60],
   ['12: no change waits for a long poll when one failure follows another', 'two-failures', 30],
-  ['12: a lost event does not wait for a long poll when the stack fails before it is recovered', 'lost-then-failure', 15],
+  [
+    '12: a lost event does not wait for a long poll when the stack fails before it is recovered',
+    'lost-then-failure',
+    15,
+  ],
 ])('guarantee %s', async ([, scenario, schedules]) => {
   const { failure } = await simulate({ seed: 1, schedules, scenario });
   if (failure) expect.fail(failure.report);

@@ -217,7 +217,9 @@ const promptWorkOvertakes: Oracle = function* ({ world }) {
 /** Any resource may have changed in a gap, so each has to be nudged after it. Only a running hub can sweep during one. */
 const gapsAreMadeUpFor: Oracle = function* (stage) {
   const { world } = stage;
-  for (const { cause, region, from, until, hasHistory } of world.history.feedGaps.filter((gap) => !gap.isAmongFailures)) {
+  for (const { cause, region, from, until, hasHistory } of world.history.feedGaps.filter(
+    (gap) => !gap.isAmongFailures,
+  )) {
     for (const object of world.history.objects.filter(({ type }) => regionOf(type) === (region ?? regionOf(type)))) {
       const times = object.patches.map(({ startedAt }) => startedAt);
       if (hasHistory) {

@@ -1,4 +1,3 @@
-import { deadStack, lostThenFailure, oneFailure, twoFailures } from './scenarios/failures.ts';
 import { judge } from './oracles.ts';
 import { backlog, contention, lateChecks, longOutage, outage } from './scenarios/backlogs.ts';
 import {
@@ -13,6 +12,7 @@ import {
   troubledHold,
 } from './scenarios/bulk.ts';
 import { catchUp, checks, delivery, discovery, install, lateLook, restore } from './scenarios/churn.ts';
+import { deadStack, lostThenFailure, oneFailure, twoFailures } from './scenarios/failures.ts';
 import { briefLoss, flapping, hubGap, silence, troubledReturn } from './scenarios/feeds.ts';
 import { lostEvent, recoveredGap } from './scenarios/history.ts';
 import { burst, feedback, flood, lostRoute, storm, urgent } from './scenarios/merging.ts';

@@ -1,4 +1,5 @@
 /** Guarantee 12: objects with long polls change while parts fail, for a while or for good. */
+
 import { HOUR, MINUTE, SECOND } from '../../../shared/clock.ts';
 import { ACCOUNT, REGION } from '../../fixtures/events/builders.ts';
 import { changesUnderLongPolls } from '../no-change-waits.ts';
@@ -6,6 +7,7 @@ import { changeEvent } from '../world/cloud.ts';
 import { type Cluster, OUTAGES } from '../world/cluster.ts';
 import type { Managed } from '../world/managed.ts';
 import { deployment } from '../world/stack.ts';
+import { EPOCH } from '../world/world.ts';
 import { run } from './feeds.ts';
 import type { Scenario, Stage } from './stage.ts';
 
@@ -97,7 +99,7 @@ async function fleet(stage: Stage, hasHistory: boolean) {
   stack.sync();
   await stage.managePolls(cluster, true);
   await world.settle();
-  await stage.sync();
+  while (objects.some(({ state }) => !state.poll) && world.now < EPOCH + 10 * MINUTE) await stage.sync(SECOND);
 
   const mends = new Set<() => void>();
   let planned = 0;
@@ -138,6 +140,7 @@ async function fleet(stage: Stage, hasHistory: boolean) {
     [...changesUnderLongPolls(stage)].every(({ seenAt, deadline }) => Math.min(seenAt, deadline) < world.now);
 
   return {
+    guard: cluster.guard,
     changeAt: (delay: number, { isLost = false } = {}) => plan(delay, () => change(random.pick(objects), isLost)),
     failAt: (delay: number, name: string, span: number) => plan(delay, () => fail(name, span)),
 
@@ -173,15 +176,18 @@ export const deadStack: Scenario = async (stage) => {
   await play();
 };
 
-/** One part fails, in a feed with history or without. */
+/** One part fails, in a feed with history or without. The guard stays out of it unless the stack cannot help itself. */
 export const oneFailure: Scenario = async (stage) => {
   const { random } = stage;
-  const { changeAt, failAt, play } = await fleet(stage, random.chance(0.4));
-  const [from, span] = [random.between(SECOND, 5 * MINUTE), spanOf(stage)];
-  failAt(from, anyPart(stage), span);
+  const { guard, changeAt, failAt, play } = await fleet(stage, random.chance(0.4));
+  const [part, from, span] = [anyPart(stage), random.between(SECOND, 5 * MINUTE), spanOf(stage)];
+  failAt(from, part, span);
   changeAt(from + random.between(-200, 200));
   if (random.chance(0.5)) changeAt(from + random.between(0, Math.min(span, 30 * MINUTE)));
   await play();
+  const isStoodInFor = part.startsWith('a ') || part === 'route';
+  const hasReleased = guard.runs.some(({ released }) => released > 0);
+  stage.expect(12, !hasReleased || (!isStoodInFor && span > 20 * MINUTE), `the guard took over because ${part} failed`);
 };
 
 /** A second part fails while the first is being made up for, or the same one fails again. Calls may fail all the while. */
