@@ -11,7 +11,14 @@ import { hasLapsed } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
 import type { PollCounts, Review } from '../table/polls.ts';
 import type { KindSync } from '../table/syncs.ts';
-import { type DesiredPoll, desiredPollOf, isOutTooLong, obstacleOfKind, type PollSituation } from './desired.ts';
+import {
+  type DesiredPoll,
+  desiredPollOf,
+  isOursToTakeBack,
+  isOutTooLong,
+  obstacleOfKind,
+  type PollSituation,
+} from './desired.ts';
 import { comingPollOf, longPollOf } from './entries.ts';
 
 /** Reviews that can only bring grants and new counts read no more of a kind than this, on average. */
@@ -98,13 +105,14 @@ export function stepFor(situation: PollSituation, sync: KindSync, entry: Entry):
 export const noCounts = (): PollCounts => ({ long: 0, readsSaved: 0, granting: 0, withdrawing: 0, short: {} });
 
 /** The reads are estimated: kubenudge cannot see a provider's `--poll`, and takes its default. */
-export function count({ config }: PollSituation, counts: PollCounts, { entry, desired }: Step): void {
+export function count({ config, cluster }: PollSituation, counts: PollCounts, { entry, desired }: Step): void {
   const long = longPollOf(entry);
   const { reason } = desired;
   if (long !== undefined) {
     const { defaultPoll = long } = profileFor(config, { ...entry.target, spec: { forProvider: {} } });
     counts.long++;
-    counts.readsSaved += Math.max(DAY / defaultPoll - DAY / long, 0);
+    // Another stack's long poll is shown, but what it saves is that stack's to report.
+    if (isOursToTakeBack(cluster, entry)) counts.readsSaved += Math.max(DAY / defaultPoll - DAY / long, 0);
     if (desired.interval === undefined) counts.withdrawing++;
   } else if (reason === undefined) counts.granting++;
   else counts.short[reason] = (counts.short[reason] ?? 0) + 1;

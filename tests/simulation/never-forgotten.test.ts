@@ -218,10 +218,11 @@ describe.for([{ worker: false }, { worker: true }])('with worker: $worker', ({ w
     expect(isLong()).toBe(false);
   });
 
-  test('the long polls of a stack that serves an excluded namespace stay', async () => {
-    const { object, play } = await start({ state: { poll: THEIRS }, more: EXCLUSIONS[1].more });
+  test('the long polls of a stack that serves an excluded namespace stay, and save this one nothing', async () => {
+    const { object, table, play } = await start({ state: { poll: THEIRS }, more: EXCLUSIONS[1].more });
     await play(20, {});
     expect(object.patches).toEqual([]);
+    expect((await readReviews(table, 'east'))[0].counts).toMatchObject({ long: 1, readsSaved: 0 });
   });
 
   test.for(EXCLUSIONS)('an object that $setting hands over to another stack is withdrawn only once', async (each) => {
