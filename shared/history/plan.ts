@@ -31,8 +31,7 @@ const REST = HOUR;
 
 const cursorOf = (history?: FeedHistory): number | undefined => history?.routedUntil ?? history?.since;
 
-const waitOf = (hurried: boolean, { historyEvery }: Timing): number =>
-  hurried ? Math.min(historyEvery, HURRIED_WAIT) : historyEvery;
+const hurriedWaitOf = ({ historyEvery }: Timing): number => Math.min(historyEvery, HURRIED_WAIT);
 
 /** From the first signal that a feed misses, until the cursor has passed the gap. */
 function isHurried(feed: FeedStatus, now: number, timing: Timing): boolean {
@@ -45,7 +44,7 @@ function isDue(history: FeedHistory, hurried: boolean, now: number, timing: Timi
   const { state, since, routedUntil, triedAt, notBefore = 0, took = 0, unfinished } = history;
   if (now < notBefore) return false;
   if (state !== 'read' || unfinished || since === undefined) return true;
-  if (hurried) return now - triedAt >= waitOf(hurried, timing);
+  if (hurried) return now - triedAt >= hurriedWaitOf(timing);
   // The oldest calls are read last, so a read that takes long begins that much earlier.
   const nextAt = routedUntil === undefined ? since : routedUntil + timing.historyEvery - took;
   return now - timing.historyLag > nextAt;
@@ -126,15 +125,14 @@ export function afterRun(history: FeedHistory, span: Span, progress: Progress, n
 export const isHeldUp = ({ routedUntil }: FeedHistory, { oldestSent }: Progress): boolean =>
   oldestSent !== undefined && routedUntil !== undefined && oldestSent <= routedUntil;
 
-/** The item after an attempt that failed. Each failure in a row doubles the wait, up to that between two reads. */
+/** The item after an attempt that failed. Each failure in a row doubles the wait, up to that of a hurried feed. */
 export function afterSetback(
   history: FeedHistory,
-  { hurried }: HistoryOrder,
   { state, error }: Pick<FeedHistory, 'state' | 'error'>,
   timing: Timing,
 ): FeedHistory {
   const setbacks = (history.setbacks ?? 0) + 1;
-  const backOff = Math.min((MINUTE / 2) * 2 ** (setbacks - 1), waitOf(hurried, timing));
+  const backOff = Math.min((MINUTE / 2) * 2 ** (setbacks - 1), hurriedWaitOf(timing));
   const notBefore = history.triedAt + (state === 'no-role' ? timing.historyEvery : backOff);
   return { ...history, state, error, setbacks, notBefore };
 }

@@ -42,7 +42,7 @@ export async function readFeedHistory(context: HistoryContext, order: HistoryOrd
   if (!history) return;
 
   const next = await attempt(context, history, order, Math.min(now + RUN_FOR, deadline.at)).catch((error: unknown) =>
-    afterSetback(history, order, setbackOf(error), config.timing),
+    afterSetback(history, setbackOf(error), config.timing),
   );
   await replaceHistory(table, next);
   const { state, error } = next;
@@ -78,7 +78,7 @@ async function attempt(
   const next = { ...afterRun(history, span, progress, clock.now()), awaited: mark };
   if (!isHeldUp(history, progress) || next.state !== 'read') return next;
   const heldUp = setbackOf(new NotRoutedError('the route function keeps failing on a recovered event'));
-  return afterSetback({ ...next, setbacks: history.setbacks }, order, heldUp, config.timing);
+  return afterSetback({ ...next, setbacks: history.setbacks }, heldUp, config.timing);
 }
 
 /** A failure after the first page only ends the run, so that the next goes on from there. */

@@ -8,7 +8,7 @@ import { MINUTE, SECOND } from '../../shared/clock.ts';
  * itself, in seconds or on a virtual clock. Every row that compares milliseconds with a baseline has the machine alone.
  */
 const TIMED_ALONE = [
-  [['calls'], ['polling'], ['fleet', 'scale', 'backlog'], ['withdrawal']],
+  [['calls'], ['polling'], ['fleet', 'scale', 'backlog'], ['withdrawal', 'gap']],
   [['cold-start', 'latency', 'drift', 'requests', 'sync', 'drain']],
 ];
 
@@ -18,7 +18,7 @@ const ALL_AT_ONCE = [
     ['calls'],
     ['polling', 'drift'],
     ['backlog', 'cold-start'],
-    ['requests', 'withdrawal'],
+    ['requests', 'withdrawal', 'gap'],
     ['scale', 'latency'],
     ['sync', 'drain'],
   ],
@@ -35,6 +35,7 @@ export const SIZES = {
     overtaking: { backlog: 13_000, alone: 20 * SECOND, drifts: 16 },
     /** Route 53 records, and their budget if it is not the default. */
     granted: { records: 13_000, budget: undefined },
+    gap: { records: 13_000, lost: 100 },
     wakeUps: 60,
     warmUps: 40,
     coldStarts: 21,
@@ -51,6 +52,7 @@ export const SIZES = {
     stock: { resources: 40, poll: MINUTE, countFor: 2 * MINUTE },
     overtaking: { backlog: 1300, alone: 10 * SECOND, drifts: 10 },
     granted: { records: 1300, budget: { nudges: 1, per: '5s' } },
+    gap: { records: 1300, lost: 100 },
     wakeUps: 30,
     warmUps: 20,
     coldStarts: 11,
@@ -67,6 +69,7 @@ export const SIZES = {
     stock: { resources: 4, poll: 2 * SECOND, countFor: 6 * SECOND },
     overtaking: { backlog: 300, alone: 3 * SECOND, drifts: 2 },
     granted: { records: 130, budget: { nudges: 1, per: '20s' } },
+    gap: { records: 50, lost: 10 },
     wakeUps: 3,
     warmUps: 1,
     coldStarts: 3,

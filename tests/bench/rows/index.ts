@@ -3,6 +3,7 @@ import * as calls from './calls.ts';
 import * as coldStart from './cold-start.ts';
 import * as drain from './drain.ts';
 import * as drift from './drift.ts';
+import * as gap from './gap.ts';
 import * as latency from './latency.ts';
 import * as polling from './polling.ts';
 import * as requests from './requests.ts';
@@ -19,6 +20,7 @@ export const ROWS = {
   polling,
   backlog,
   withdrawal,
+  gap,
   calls,
   latency,
   'cold-start': coldStart,
