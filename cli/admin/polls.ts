@@ -6,6 +6,15 @@ import { formatAssumed } from '../assumed-intervals.ts';
 import { counted, formatInterval, paragraphs, plain, tableOf } from '../output.ts';
 import { relative } from './format.ts';
 
+const formatGuards = (clusters: readonly ClusterView[]): string =>
+  tableOf(
+    ['GUARD IN', 'STATE', 'CHECKED IN', 'LEASE RENEWED', 'PROBLEM'],
+    clusters.flatMap(({ name, guard }) => {
+      const times = [guard?.checkedInAt, guard?.renewedAt].map((time) => (time ? relative(time) : 'never'));
+      return guard ? [[name, guard.state, ...times, guard.error]] : [];
+    }),
+  );
+
 export function formatPolls(clusters: readonly ClusterView[]): string {
   const managed = clusters.flatMap(({ name, polls }) => (polls ? { name, ...polls } : []));
   return paragraphs(
@@ -20,6 +29,7 @@ export function formatPolls(clusters: readonly ClusterView[]): string {
         readsSavedPerDay,
       ]),
     ),
+    formatGuards(clusters),
     formatAssumed(
       managed.flatMap(({ name, assumedIntervals }) =>
         assumedIntervals.map((each) => ({ ...each, provider: `${name}/${each.provider}` })),

@@ -83,6 +83,13 @@ const ALARMS: readonly Alarm[] = [
     periods: 3,
   },
   {
+    name: 'missing-guard',
+    means: "A cluster's guard has not checked in within the hour, so the cluster gets no long polls.",
+    metric: 'guard.missing',
+    above: 0,
+    periods: 3,
+  },
+  {
     name: 'stuck-sweep',
     means: 'A sweep or a round of standing in keeps failing, so lost events are not being made up for.',
     metric: 'sweep.age',

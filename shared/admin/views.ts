@@ -1,10 +1,12 @@
 /** What the admin function answers with. `--json` prints these, so a field can be added but never changed. */
+
 import * as z from 'zod/mini';
 import { HISTORY_STANDINGS } from '../feeds/history.ts';
 import { VIAS } from '../model/caller.ts';
 import { connection } from '../model/connection.ts';
 import { FEED_STATES, feed } from '../model/feed.ts';
 import { scopedKey } from '../model/key.ts';
+import { GUARD_STATES } from '../model/lease.ts';
 import { NUDGE_OUTCOMES, ROUTE_OUTCOMES } from '../model/outcomes.ts';
 import { assumedInterval } from '../model/providers.ts';
 import { PURPOSE_NAMES } from '../model/purposes.ts';
@@ -44,6 +46,15 @@ const pollsView = z.object({
   assumedIntervals: z.array(assumedInterval),
 });
 
+/** A cluster's guard, as the renewals of its Lease have seen it. */
+const guardView = z.object({
+  state: z.enum(GUARD_STATES),
+  checkedInAt: z.optional(time),
+  renewedAt: z.optional(time),
+  /** What was wrong at the last renewal. */
+  error: maybeText,
+});
+
 export const clusterView = z.object({
   name: z.string(),
   connection,
@@ -53,6 +64,8 @@ export const clusterView = z.object({
   events: z.optional(z.boolean()),
   /** Absent if the cluster is not managed and has no long poll left. */
   polls: z.optional(pollsView),
+  /** Absent unless the cluster is to get long polls. */
+  guard: z.optional(guardView),
   addedBy: z.string(),
   addedAt: time,
   objects: z.number(),
@@ -251,6 +264,7 @@ export const deadLetter = z.object({
 
 export type RouteView = z.infer<typeof routeView>;
 export type ClusterView = z.infer<typeof clusterView>;
+export type GuardView = z.infer<typeof guardView>;
 export type PollsView = z.infer<typeof pollsView>;
 export type PollView = z.infer<typeof pollView>;
 export type PauseView = z.infer<typeof pauseView>;

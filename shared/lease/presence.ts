@@ -1,8 +1,9 @@
 /** What a stack makes of a cluster's guard, from the results of its renewals. */
 import { HOUR, MINUTE } from '../clock.ts';
-import { STALE_AFTER } from '../model/lease.ts';
+import { type GuardState, STALE_AFTER } from '../model/lease.ts';
 import type { Nudge, Result } from '../model/nudge.ts';
 import type { Ports } from '../runtime/ports.ts';
+import type { Cluster } from '../table/control.ts';
 import { type GuardRecord, putGuardRecord, readGuardRecord } from '../table/guards.ts';
 
 const CHECK_IN_LASTS = HOUR;
@@ -10,15 +11,17 @@ const CHECK_IN_LASTS = HOUR;
 /** A guard whose clock is further ahead than this may find a fresh Lease stale, and would undo every grant. */
 const MOST_AHEAD = 30 * MINUTE;
 
-/**
- * Long polls are given only while the guard is `present`, and taken back while it is `missing`. Otherwise they stay.
- * - `awaited`: no renewal has come back yet, or the Lease is there and the stack has watched it for less than an hour.
- * - `releasing`: the guard is taking long polls back, or will, because the stack's last renewal has lapsed.
- */
-export const GUARD_STATES = ['present', 'awaited', 'releasing', 'missing'] as const;
+/** Long polls are given only while the guard is `present`, and taken back while it is `missing`. Otherwise they stay. */
+export const GUARD_MEANINGS: Readonly<Record<GuardState, string>> = {
+  present: 'the guard has checked in within the hour',
+  awaited: 'no renewal has seen the guard check in yet, so no new long polls are given',
+  releasing: 'the Lease has lapsed, so the guard takes the long polls back',
+  missing: 'no renewal has seen the guard check in within the hour, so long polls are withdrawn',
+};
 
-export type GuardState = (typeof GUARD_STATES)[number];
+export const needsGuard = ({ managePolls, shadow }: Cluster): boolean => managePolls === true && !shadow;
 
+/** A stack that has only begun to watch a Lease gives its guard an hour, so that an upgrade withdraws nothing. */
 export function guardStateOf(record: GuardRecord | undefined, now: number): GuardState {
   if (!record) return 'awaited';
   const { since, refused, renewed, checkIn, checkedInAt } = record;

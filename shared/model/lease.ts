@@ -25,6 +25,10 @@ export const LEASE_PERIOD = 5 * MINUTE;
 /** How long a renewal lasts at most. It leaves the guard time to notice and start within the hour. */
 export const STALE_AFTER = 45 * MINUTE;
 
+export const GUARD_STATES = ['present', 'awaited', 'releasing', 'missing'] as const;
+
+export type GuardState = (typeof GUARD_STATES)[number];
+
 /** What a renewal found out. */
 export const leaseReport = z.object({
   /** The cluster has no Lease, or will not let the stack renew it. */

@@ -7,6 +7,7 @@ import { addToBacklog } from '../backlog/backlog.ts';
 import { SECOND } from '../clock.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { leaseDurationOf } from '../lease/duration.ts';
+import { needsGuard } from '../lease/presence.ts';
 import { LEASE_PERIOD, leaseOf } from '../model/lease.ts';
 import { newNudge } from '../model/nudge.ts';
 import { PURPOSES } from '../model/purposes.ts';
@@ -29,7 +30,7 @@ const stackIdOf = ({ region, environment }: RenewalContext): string =>
 
 /** A stack that gives no long polls still answers for those that it has yet to take back. */
 const answersForLongPolls = ({ cluster }: Situation, reviews: readonly Review[]): boolean =>
-  (cluster.managePolls === true && !cluster.shadow) ||
+  needsGuard(cluster) ||
   reviews.some(({ counts, unfinished }) => unfinished || counts.withdrawing + (counts.paused ?? 0) > 0);
 
 /** Until all is well there is a renewal after every sync, so that grants start soon and a short Lease does not lapse. */

@@ -10,6 +10,7 @@ import { type Deadline, SECOND } from '../clock.ts';
 import { feedOf } from '../clouds/index.ts';
 import { groupBy, pagesOf } from '../collections.ts';
 import { messageOf } from '../errors.ts';
+import { needsGuard } from '../lease/presence.ts';
 import { LIMITS } from '../limits.ts';
 import { feedId } from '../model/feed.ts';
 import { positionOf } from '../model/scan.ts';
@@ -65,6 +66,7 @@ export async function reviewPolls(context: RenewalContext, cluster: string, dead
   measurePaused(context, cluster, stored.reviews);
   const agenda = await agendaOf(context, cluster, stored);
   if (!agenda) return false;
+  measureGuard(context, agenda.situation);
   const outcome = isEmpty(agenda) ? 'done' : await reviewUnderLease(context, cluster, deadline);
   if (outcome !== 'failed') await queueRenewal(context, agenda.situation, stored.reviews);
   return outcome === 'unfinished';
@@ -109,6 +111,12 @@ function measurePaused({ telemetry }: Ports, cluster: string, reviews: readonly 
   if (objects === 0) return;
   telemetry.measure('polls.paused', objects, cluster);
   telemetry.log('warn', 'long polls paused', { cluster, objects });
+}
+
+function measureGuard({ telemetry }: Ports, { cluster, guard }: Situation): void {
+  if (!needsGuard(cluster) || guard !== 'missing') return;
+  telemetry.measure('guard.missing', 1, cluster.name);
+  telemetry.log('warn', 'guard missing', { cluster: cluster.name });
 }
 
 /** Undefined if the cluster has nothing to do with long polls. */

@@ -72,6 +72,8 @@ export const GAUGES = {
   'feeds.unproven-routes': 'Count',
   /** Objects of one cluster that have a long poll while a pause holds their nudges back. Written while there are any. */
   'polls.paused': 'Count',
+  /** 1 for a cluster that is to get long polls, and whose guard has not checked in within the hour. Written while that holds. */
+  'guard.missing': 'Count',
   /** Reads that long polls spared in one cluster since this was last written, less those caused. Written while any are spared. */
   'polls.reads-saved': 'Count',
   /** Since the oldest sweep that has nudges left to queue was started. Written while there is one. */

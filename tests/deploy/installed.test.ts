@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { mapValues } from 'es-toolkit';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
+import { scratchFolder } from '../support/cli.ts';
 import { startMoto } from '../support/moto.ts';
 import { HUB } from '../unit/infra/settings.ts';
 import { NO_CREDENTIALS, TEMPLATE, templateIn, withoutBuildTime } from './support/packaged.ts';
@@ -67,6 +69,15 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
   it.each(NODES)("packages the stack from the user's own folder and settings on $node", async ({ path }) => {
     await succeed(bin, ['package'], on(path(), NO_CREDENTIALS));
     expect(templateIn(cwd).Resources.RouteLogGroup.Properties.RetentionInDays).toBe(7);
+  });
+
+  it("prints the guard's manifests, with a program that starts", async () => {
+    const flags = ['--service-account', '--group', 'sqs.aws.upbound.io', '--manage-polls', '--json'];
+    const { items } = JSON.parse(await succeed(bin, ['clusters', 'manifests', ...flags], on(process.execPath)));
+    const { data, binaryData } = items.find(({ kind }) => kind === 'ConfigMap');
+    const folder = scratchFolder({ ...data, ...mapValues(binaryData, (text) => Buffer.from(text, 'base64')) });
+    const started = await run(node24(), ['start.cjs'], { cwd: folder, env: { KUBERNETES_SERVICE_HOST: '' } });
+    expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining('this is not a pod') });
   });
 
   it('has the pinned AWS SDK, and no other copy of it', () => {

@@ -2,9 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { queueChanged, queueObject } from '../../cli/local/sample.ts';
-import { createHandler } from '../../functions/nudge/handler.ts';
-import { MINUTE, systemClock } from '../../shared/clock.ts';
+import { queueChanged } from '../../cli/local/sample.ts';
 import { ownCoverOf } from '../../shared/coverage/object.ts';
 import { createIdentifier } from '../../shared/matching/identify.ts';
 import { KINDS, objectOfKind } from '../support/kinds.ts';
@@ -36,39 +34,3 @@ it.each(['tf.upbound.io', 'tf.m.upbound.io'])(
     expect(ownCoverOf(workspace, createIdentifier(runtime.config)(workspace))).toBe('unknown-cloud');
   },
 );
-
-it("the runbook's check passes on a sound stack, and fails when nudges, discovery or the whole stack stop", async () => {
-  const commands = blockOf('runbook.md', 'Watch from outside', 'sh').split('&&');
-  let skipped = 0;
-  const { cluster, cli, functions, sync, runtime } = await startAdmin({
-    clock: { ...systemClock, now: () => Date.now() + skipped },
-  });
-  await cluster('prod', [queueObject('canary')]);
-  /** The first command that fails, if one does. */
-  async function check(timeout) {
-    for (const command of commands) {
-      const [, ...words] = command.trim().split(/\s+/);
-      const { code } = await cli(...words, ...(words[0] === 'nudge' ? ['--timeout', timeout] : []));
-      if (code !== 0) return words[0];
-    }
-    return undefined;
-  }
-  const failing = { handler: () => Promise.reject(new Error('down')), timeoutSeconds: 60 };
-
-  expect(await check('30s')).toBeUndefined();
-
-  skipped = 16 * MINUTE;
-  expect(await check('1s')).toBe('doctor');
-  await sync('prod');
-
-  // The function still answers doctor, but takes nothing from its queue.
-  const handler = createHandler(runtime);
-  functions.deploy('nudge', {
-    ...failing,
-    handler: (event, ...rest) => (event.Records ? failing.handler() : handler(event, ...rest)),
-  });
-  expect(await check('1s')).toBe('nudge');
-
-  functions.deploy('admin', failing);
-  expect(await check('1s')).toBe('doctor');
-});

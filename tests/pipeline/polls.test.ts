@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE, systemClock } from '../../shared/clock.ts';
 import { POLL_ANNOTATION, parseOwnPoll } from '../../shared/controllers/poll-interval.ts';
+import { LEASE } from '../../shared/model/lease.ts';
 import { readClusterSync } from '../../shared/table/syncs.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { KINDS, objectOfKind } from '../support/kinds.ts';
@@ -153,6 +154,28 @@ describe('--manage-polls', () => {
     await register('--manage-polls');
     await after(0);
     expect(await pollOf(orders)).toBeDefined();
+  });
+
+  it('gives none without a guard, which `status`, `explain`, `doctor` and the alarm all say', async () => {
+    const orders = queue('orders');
+    const { prod, guard, register, after, pollOf, polls, cli, json, call, measured } = await start([orders]);
+    const check = async () =>
+      (await call('doctor.cluster', { cluster: 'prod' })).checks.find(({ stage }) => stage === 'guard');
+    await prod.remove(LEASE);
+    expect(await check()).toBeUndefined();
+    await register('--manage-polls');
+    expect([await pollOf(orders), (await polls()).short]).toEqual([undefined, [{ reason: 'no-guard', objects: 1 }]]);
+    expect((await cli('status')).stdout).toMatch(/prod +missing +never +never +gone/);
+    expect((await cli('explain', queueArn('orders'))).stdout).toContain('guard has not checked in within the hour');
+    expect(await check()).toMatchObject({ result: 'failed', fix: expect.stringContaining('--manage-polls') });
+    expect([measured('guard.missing')[0], (await json('status')).deadLetters]).toEqual([1, 0]);
+
+    await guard(prod);
+    await after(0);
+    expect(await pollOf(orders)).toBeDefined();
+    const shown = (await json('status')).clusters[0].guard;
+    expect(shown).toEqual({ state: 'present', checkedInAt: expect.any(String), renewedAt: expect.any(String) });
+    expect(await check()).toMatchObject({ result: 'passed', detail: expect.stringContaining(shown.checkedInAt) });
   });
 
   it('knows its own value after a restore, and leaves one that a user sets later', async () => {

@@ -16,6 +16,7 @@ import { syncProblem } from '../lookup/reasons.ts';
 import { ACCESS_STAGES, checkConnectivity, checkRights } from './access.ts';
 import { checkAdmission } from './admission.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
+import { checkGuard } from './guard.ts';
 import { checkNudgeFunction } from './nudge-function.ts';
 import { checkPollPolicy } from './poll-policy.ts';
 import { checkProviderConfigs } from './providers.ts';
@@ -30,6 +31,7 @@ export const diagnoseCluster: Operation<'doctor.cluster'> = async (admin, { clus
   const checks = [
     ...live,
     await checkDiscovery(admin, cluster, syncs),
+    ...(await checkGuard(admin, cluster)),
     ...(await checkProviderConfigs(admin, cluster, isReachable)),
     ...(await checkStrays(admin, name)),
     await checkGate(admin, cluster, samples),

@@ -13,6 +13,7 @@ import { LIMITS } from '../../../shared/limits.ts';
 import type { Connection } from '../../../shared/model/connection.ts';
 import { wakeDrain } from '../../../shared/queues/nudges.ts';
 import { type Cluster, deleteCluster, deletePause, putCluster } from '../../../shared/table/control.ts';
+import { deleteGuardRecord } from '../../../shared/table/guards.ts';
 import { itemKey } from '../../../shared/table/items.ts';
 import { deleteManualRoutes, manualRoutesOf } from '../../../shared/table/manual.ts';
 import { PARTITIONS } from '../../../shared/table/partitions.ts';
@@ -21,18 +22,20 @@ import { putClusterSync, readClusterSync, readKindSyncs } from '../../../shared/
 import { type Admin, AT_ONCE, clustersIn, isWorker, notRegistered, type Operation } from '../context.ts';
 import { proveAccess } from '../doctor/access.ts';
 import { checkProviderConfigs } from '../doctor/providers.ts';
+import { guardViewOf } from '../lookup/guard.ts';
 import { failingKindsOf, sumOf, syncErrorOf } from '../lookup/kinds.ts';
 import { pollsViewOf, requireNoLongPolls, requireSameLongPolls } from './polls.ts';
 import { askForSync, forgetWatermarks, withSyncsHeldOff } from './sync.ts';
 
 async function viewOf(admin: Admin, cluster: Cluster): Promise<ClusterView> {
   const { table } = admin;
-  const [last, syncs, manual, parked, polls] = await Promise.all([
+  const [last, syncs, manual, parked, polls, guard] = await Promise.all([
     readClusterSync(table, cluster.name),
     readKindSyncs(table, cluster.name),
     collect(manualRoutesOf(table, cluster.name)),
     countParked(table, cluster.name, admin.softDeadline),
     pollsViewOf(admin, cluster),
+    guardViewOf(admin, cluster),
   ]);
   return {
     ...cluster,
@@ -43,6 +46,7 @@ async function viewOf(admin: Admin, cluster: Cluster): Promise<ClusterView> {
     parked: parked.targets,
     parkedIsPartial: parked.isPartial,
     polls,
+    guard,
     syncedAt: maybeTimeView(last?.syncedAt),
     syncError: syncErrorOf(cluster, last),
     failingKinds: failingKindsOf(syncs),
@@ -120,6 +124,8 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
     const reason = `${cluster.name} no longer has a worker`;
     await putSweep(admin.table, newSweep(admin.clock, { automatic: false, reason, filter: { cluster: cluster.name } }));
   }
+  // The new connection may lead to a cluster that has no guard.
+  if (moved) await deleteGuardRecord(admin.table, cluster.name);
   await putCluster(admin.table, cluster);
   if (moved) await askForSync(admin, cluster);
   return { cluster: await viewOf(admin, cluster), created: !before, warnings };
@@ -156,6 +162,7 @@ export const removeCluster: Operation<'clusters.remove'> = async (admin, { name,
     for (const { scope } of control.pauses) if (scope.cluster === name) await deletePause(table, scope);
     for (const partition of [PARTITIONS.parked, PARTITIONS.answers, PARTITIONS.sync])
       await table.deleteMany((await collect(table.query(partition(name)))).map((item) => itemKey.parse(item)));
+    await deleteGuardRecord(table, name);
     // The drain ends what still waits for the cluster as `gone`.
     await wakeDrain(admin.queues, name);
     return true;

@@ -2274,6 +2274,27 @@ Resources:
         - arn:aws:sns:eu-west-1:123456789012:on-call
       OKActions:
         - arn:aws:sns:eu-west-1:123456789012:on-call
+  MissingGuardAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: kubenudge-platform-engine-8e1f9c-missing-guard
+      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. See docs/runbook.md#missing-guard
+      Namespace: kubenudge
+      MetricName: guard.missing
+      Dimensions:
+        - Name: service
+          Value: kubenudge-platform-engineering-production-europe-west-blue-second-attempt
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      DatapointsToAlarm: 3
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - arn:aws:sns:eu-west-1:123456789012:on-call
+      OKActions:
+        - arn:aws:sns:eu-west-1:123456789012:on-call
   StuckSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

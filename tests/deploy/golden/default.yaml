@@ -1472,6 +1472,23 @@ Resources:
       DatapointsToAlarm: 3
       EvaluationPeriods: 3
       TreatMissingData: notBreaching
+  MissingGuardAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: kubenudge-prod-missing-guard
+      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. See docs/runbook.md#missing-guard
+      Namespace: kubenudge
+      MetricName: guard.missing
+      Dimensions:
+        - Name: service
+          Value: kubenudge-prod
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      DatapointsToAlarm: 3
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
   StuckSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
