@@ -220,7 +220,7 @@ const failureAlarms = (config: Deployment['config']): Alarm[] => [
 ];
 
 /** A stack has no room for an alarm for every worker that it can have, so those after this many share them. */
-const WORKERS_WITH_OWN_ALARM = 40;
+const WORKERS_WITH_OWN_ALARM = 30;
 const METRICS_IN_AN_ALARM = 10;
 
 function workerAlarms({ workers }: Deployment['config']): Alarm[] {
