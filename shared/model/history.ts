@@ -15,11 +15,10 @@ export const historyOrder = z.extend(feed, {
 export type HistoryOrder = z.infer<typeof historyOrder>;
 
 /** What the reader puts on the `events` queue: an event that never came, or a mark that only asks for a receipt. */
-export const fromHistory = z.object({
-  v: z.literal(1),
-  recovered: z.optional(z.looseObject({})),
-  mark: z.optional(z.string()),
-});
+export const fromHistory = z.union([
+  z.object({ v: z.literal(1), recovered: z.looseObject({}), mark: z.optional(z.never()) }),
+  z.object({ v: z.literal(1), mark: z.string(), recovered: z.optional(z.never()) }),
+]);
 
 export type FromHistory = z.infer<typeof fromHistory>;
 

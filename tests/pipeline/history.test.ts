@@ -93,6 +93,14 @@ describe('history', () => {
     expect((await json('status')).feeds).toMatchObject([{ state: 'unheard', history: { state: 'read' } }]);
   });
 
+  it('has its dead letters replayed by `redrive`', async () => {
+    const { prod, change, queues, cli, settle } = await start([queueIn(ACCOUNT, 'lost')]);
+    await queues.send('events-dead', [{ body: JSON.stringify({ v: 1, recovered: change('lost') }) }]);
+    expect(await cli('redrive')).toMatchObject({ code: 0 });
+    await settle();
+    expect(patched(prod)).toEqual(['lost']);
+  });
+
   it('counts no event as lost that was only late, and nudges once for it', async () => {
     const { prod, after, change, lose, send, json } = await start([queueIn(ACCOUNT, 'late')]);
     await after(0);

@@ -17,6 +17,7 @@ import { addToBacklog } from '../../../shared/backlog/backlog.ts';
 import { parseJson } from '../../../shared/json.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { createEventReader } from '../../../shared/matching/read.ts';
+import { fromHistory } from '../../../shared/model/history.ts';
 import { remainingHits } from '../../../shared/model/hit.ts';
 import { type Nudge, newNudge } from '../../../shared/model/nudge.ts';
 import { isPrompt } from '../../../shared/model/purposes.ts';
@@ -95,7 +96,8 @@ function diagnoser(admin: Admin, queue: DeadQueue): (message: Message) => Diagno
   const read = createEventReader(config);
   return ({ Body = '', MessageAttributes: { ERROR_CODE, ERROR_MESSAGE } = {} }) => {
     const json = parseJson(Body);
-    if (remainingHits.safeParse(json).success) return { reason: exhausted('route'), event: Body };
+    if (remainingHits.safeParse(json).success || fromHistory.safeParse(json).success)
+      return { reason: exhausted('route'), event: Body };
     const reading = read(json);
     if (reading.type === 'invalid') return { reason: `invalid: ${reading.reason}`, subject: reading.id };
     const refusal = [ERROR_CODE?.StringValue, ERROR_MESSAGE?.StringValue].filter(Boolean).join(': ');
