@@ -91,3 +91,6 @@ export const queuePolicy = (queue: string, ruleArns: readonly Value[]): Resource
     ]),
   },
 });
+
+/** The most that SQS allows, in seconds: a change outlasts an outage of up to 14 days. */
+export const LONGEST_RETENTION = 14 * 24 * 60 * 60;

@@ -2,13 +2,13 @@ import { workerQueues } from '../shared/queues/queues.ts';
 import { FUNCTION_TIMEOUTS, QUEUE_CONCURRENCY } from '../shared/runtime/stack.ts';
 import { arnOf, pascalCase, sub, variable } from './cloudformation.ts';
 import { type StackWebhook, webhooksOf } from './clouds/index.ts';
+import type { Deployment } from './deployment.ts';
 import { functionName, namePrefix, stackName } from './names.ts';
+import { WITHOUT_LOOP_DETECTION } from './regions.ts';
 import { refuseConflicts } from './stack/conflicts.ts';
-import type { Deployment } from './stack/deployment.ts';
 import { hub } from './stack/hub.ts';
 import { monitoring } from './stack/monitoring.ts';
 import { queueId, queues } from './stack/queues.ts';
-import { WITHOUT_LOOP_DETECTION } from './stack/regions.ts';
 import { roles } from './stack/roles.ts';
 
 const reportTrigger = (cluster: string) => ({

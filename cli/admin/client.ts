@@ -3,7 +3,7 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import * as z from 'zod/mini';
 import { functionName, stageName } from '../../infra/names.ts';
-import { regionName } from '../../infra/subscriptions/regions.ts';
+import { regionName } from '../../infra/regions.ts';
 import {
   type InputOf,
   OPERATIONS,

@@ -3,8 +3,8 @@
 import { CloudWatchLogsClient, GetQueryResultsCommand, StartQueryCommand } from '@aws-sdk/client-cloudwatch-logs';
 import { sumBy } from 'es-toolkit';
 import { stringify } from 'yaml';
+import { serviceOfAction } from '../../infra/clouds/aws/subscriptions/services.ts';
 import { functionName, stageName } from '../../infra/names.ts';
-import { serviceOfAction } from '../../infra/subscriptions/services.ts';
 import type { OutputOf } from '../../shared/admin/operations.ts';
 import { type Clock, DAY, MINUTE, SECOND, systemClock } from '../../shared/clock.ts';
 import { messageOf, OperationError, parseInput } from '../../shared/errors.ts';

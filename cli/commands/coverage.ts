@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { HOUR, SECOND } from '../../shared/clock.ts';
-import { isAwsRegion } from '../../shared/clouds/aws/arn.ts';
+import { HOME } from '../../shared/clouds/index.ts';
 import { collect } from '../../shared/collections.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import { OperationError } from '../../shared/errors.ts';
@@ -81,7 +81,8 @@ function interval(text: string): number {
 
 function regions(text: string, earlier: readonly string[] = []): string[] {
   const typed = text.toLowerCase().match(/[^\s,]+/g) ?? [''];
-  if (!typed.every(isAwsRegion)) throw new InvalidArgumentError('Expected AWS regions, as in eu-west-1,us-east-1.');
+  if (!typed.every((region) => HOME.feeds.isRegion?.(region)))
+    throw new InvalidArgumentError('Expected AWS regions, as in eu-west-1,us-east-1.');
   return [...earlier, ...typed];
 }
 

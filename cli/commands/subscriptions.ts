@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
+import { sourceRules } from '../../infra/clouds/aws/subscriptions/rules.ts';
 import { TEMPLATE_FORMATS, type TemplateFlags } from '../../infra/clouds/cloud.ts';
 import { CLOUD_INFRA } from '../../infra/clouds/index.ts';
-import { sourceRules } from '../../infra/subscriptions/rules.ts';
 import type { CloudName } from '../../shared/config/clouds.ts';
 import { HOME_CLOUD } from '../../shared/model/key.ts';
 import { adminCommand } from '../admin/options.ts';

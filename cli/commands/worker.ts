@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { collectDefaultMetrics } from 'prom-client';
 import * as z from 'zod/mini';
 import { DEFAULT_STAGE, namePrefix, stageName } from '../../infra/names.ts';
-import { regionName } from '../../infra/subscriptions/regions.ts';
+import { regionName } from '../../infra/regions.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import { InputError, parseInput } from '../../shared/errors.ts';
 import { awsAccount, clusterName } from '../../shared/fields.ts';

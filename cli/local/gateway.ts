@@ -1,6 +1,5 @@
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { Readable } from 'node:stream';
-import { isAwsRegion } from '../../shared/clouds/aws/arn.ts';
 import { cloudOfFeed } from '../../shared/clouds/index.ts';
 import { WEBHOOKS } from '../../shared/config/clouds.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
@@ -140,7 +139,7 @@ async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<
 async function signal(backend: Backend, feed: Feed): Promise<Answer> {
   const { account, feeds } = cloudOfFeed(feed);
   if (!account.pattern.test(feed.account)) return refuse(400, `the account must be ${account.expected}`);
-  if (feeds.label === undefined && !isAwsRegion(feed.region))
+  if (feeds.isRegion?.(feed.region) === false)
     return refuse(400, 'the region must be an AWS region, such as eu-west-1');
   const messages = backend.signalsOf(feed).map((event) => JSON.stringify(event));
   if (messages.length === 0) return refuse(400, 'with these settings, such a feed sends no signals');

@@ -5,7 +5,7 @@ import { eksAccessEntry, serviceAccount, serviceAccountManifest, tokenSecret } f
 import { EKS_GROUP, type Manifest, manifest, NAME, type Subject } from '../../infra/cluster/subject.ts';
 import { CREDENTIALS_SECRET, workerManifests } from '../../infra/cluster/worker.ts';
 import { CLUSTER_FUNCTIONS, roleName, secretPrefix, stageName, workerPolicyName } from '../../infra/names.ts';
-import { regionName } from '../../infra/subscriptions/regions.ts';
+import { regionName } from '../../infra/regions.ts';
 import { shellCommand } from '../../shared/admin/commands.ts';
 import type { LoadedConfig } from '../../shared/config/load.ts';
 import { InputError, parseInput } from '../../shared/errors.ts';

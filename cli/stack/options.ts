@@ -1,11 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
+import { unfamiliarServices } from '../../infra/clouds/aws/subscriptions/services.ts';
+import { CLOUD_INFRA } from '../../infra/clouds/index.ts';
+import type { Deployment } from '../../infra/deployment.ts';
 import { DEFAULT_STAGE, stageName } from '../../infra/names.ts';
-import type { Deployment } from '../../infra/stack/deployment.ts';
-import { partitionOf, regionName } from '../../infra/subscriptions/regions.ts';
-import { unfamiliarServices } from '../../infra/subscriptions/services.ts';
+import { partitionOf, regionName } from '../../infra/regions.ts';
 import { shellCommand } from '../../shared/admin/commands.ts';
 import { MINUTE } from '../../shared/clock.ts';
+import { cloudOfAccount } from '../../shared/clouds/index.ts';
+import { WEBHOOKS } from '../../shared/config/clouds.ts';
 import { CONFIG_FILE, loadConfig } from '../../shared/config/load.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { parseInput } from '../../shared/errors.ts';
@@ -54,6 +57,13 @@ function warnOfLikelyMistakes(config: Config): void {
     warn(`check the spelling of ${name} in subscriptions.services: it is taken as ${name}.amazonaws.com`);
   for (const kind of config.exclude.kinds.filter((each) => !/[.*]/.test(each)))
     warn(`${kind} in exclude.kinds has no API group; to exclude it in every group, write ${kind}.*`);
+  for (const id of config.accounts) {
+    const name = WEBHOOKS.find((each) => each === cloudOfAccount(id)?.name);
+    if (name && !config[name])
+      warn(
+        `${id} in accounts is taken as ${CLOUD_INFRA[name].account.expected}, whose events need the ${name} setting`,
+      );
+  }
   if (config.timing.silentAfter <= SIGNAL_INTERVAL)
     warn(
       `heartbeats come every ${SIGNAL_INTERVAL / MINUTE} minutes, so with this timing.silentAfter feeds will keep turning silent`,

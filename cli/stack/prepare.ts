@@ -1,6 +1,6 @@
 /** Builds what an installed package runs: the CLI, its plugin and the functions, with their dependencies. npm's `prepare`. */
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { FUNCTIONS } from '../../infra/stack/deployment.ts';
+import { FUNCTIONS } from '../../infra/deployment.ts';
 import { buildBundle, buildCli } from './bundle.ts';
 import { packageFile, prebuilt } from './files.ts';
 

@@ -15,7 +15,8 @@ const envelope = z.object({
 export interface Junk {
   readonly reason: 'too-large' | 'not-json' | 'not-a-log-entry';
   readonly bytes: number;
-  readonly messageId?: string;
+  /** Pub/Sub's id of the message. `redrive --dry-run` shows it. */
+  readonly id?: string;
 }
 
 const jsonIn = (bytes: Buffer): unknown => parseJson(new TextDecoder().decode(bytes));
@@ -28,7 +29,7 @@ export function messageFor(bytes: Buffer): string | Junk {
   if (bytes.length > LIMITS.requestBytes) return { reason: 'too-large', bytes: bytes.length };
   const content = jsonIn(bytes);
   const message = envelope.safeParse(content).data?.message;
-  const junk = (reason: Junk['reason']): Junk => ({ reason, bytes: bytes.length, messageId: message?.messageId });
+  const junk = (reason: Junk['reason']): Junk => ({ reason, bytes: bytes.length, id: message?.messageId });
 
   const whole = message ? jsonIn(Buffer.from(message.data, 'base64')) : content;
   if (whole === undefined) return junk('not-json');

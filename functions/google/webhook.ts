@@ -27,7 +27,7 @@ export const createWebhook = ({ faultOf, queues, telemetry }: Dependencies): ((e
       await queues.send('events', [{ body: message, group: 'google' }]);
       return reply(202, { queued: 1, invalid: 0 });
     }
-    await queues.send('events-dead', [{ body: JSON.stringify({ pubsubPush: message }) }]);
+    await queues.send('events-dead', [{ body: JSON.stringify(message) }]);
     telemetry.count('event.invalid');
     telemetry.log('warn', 'push set aside', { ...message });
     return reply(202, { queued: 0, invalid: 1 });

@@ -1,7 +1,7 @@
 import type { CloudSettings } from '../../shared/clouds/settings.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import type { Feed } from '../../shared/model/feed.ts';
-import type { Deployment } from '../stack/deployment.ts';
+import type { Deployment } from '../deployment.ts';
 
 /** All that the stack and its templates ask of a cloud. */
 export interface CloudInfra extends Pick<CloudSettings, 'title' | 'account'> {

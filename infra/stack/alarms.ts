@@ -5,8 +5,8 @@ import { type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
 import { type Counter, type Gauge, METRIC_DIMENSION, METRIC_NAMESPACE } from '../../shared/runtime/telemetry.ts';
 import type { Resource } from '../cloudformation.ts';
+import { type Deployment, functionsOf } from '../deployment.ts';
 import { functionName, namePrefix, stackName } from '../names.ts';
-import { type Deployment, functionsOf } from './deployment.ts';
 import { clusterId, deadQueuesOf } from './queues.ts';
 
 /** One of the stack's own metrics, or one that SQS or Lambda keeps for one of its queues or functions. */

@@ -1,9 +1,8 @@
 import { InputError } from '../../shared/errors.ts';
 import { DEAD_REPORTS, workerQueues } from '../../shared/queues/queues.ts';
 import { webhooksOf } from '../clouds/index.ts';
-import { partitionOf } from '../subscriptions/regions.ts';
-import { awsAccountsOf, type Deployment, notificationTopicOf } from './deployment.ts';
-import { WITHOUT_FUNCTION_URLS } from './regions.ts';
+import { awsAccountsOf, type Deployment, notificationTopicOf } from '../deployment.ts';
+import { partitionOf, WITHOUT_FUNCTION_URLS } from '../regions.ts';
 
 /** The most of each that fits within AWS's limits. With more, a deployment would fail halfway with a message about sizes. */
 export const MAXIMUM = {

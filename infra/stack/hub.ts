@@ -1,4 +1,3 @@
-import { CANARY } from '../../shared/clouds/aws/canary.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import {
   arn,
@@ -11,10 +10,10 @@ import {
   sub,
   type TemplatePart,
 } from '../cloudformation.ts';
+import { canaryResources, HUB_CANARY_QUEUE } from '../clouds/aws/subscriptions/canary.ts';
+import { hubRule, type Rule, ruleArn, ruleId, ruleProperties, sourceRules } from '../clouds/aws/subscriptions/rules.ts';
+import { awsAccountsOf, type Deployment } from '../deployment.ts';
 import { busName, DEFAULT_STAGE, namePrefix } from '../names.ts';
-import { canaryResources } from '../subscriptions/canary.ts';
-import { hubRule, type Rule, ruleArn, ruleId, ruleProperties, sourceRules } from '../subscriptions/rules.ts';
-import { awsAccountsOf, type Deployment } from './deployment.ts';
 import { notificationResources } from './notifications.ts';
 import { queueId, RULE_TARGETS } from './queues.ts';
 
@@ -71,7 +70,7 @@ export function hub({ stage, config }: Deployment): TemplatePart {
 
   const Resources: Resources = {
     Bus: { Type: 'AWS::Events::EventBus', Properties: { Name: bus } },
-    ...canaryResources(stage, config, queueId(CANARY.queues.hub), {
+    ...canaryResources(stage, config, queueId(HUB_CANARY_QUEUE), {
       RoleName: sub(`${namePrefix(stage)}-${REGION}-canary`),
       PermissionsBoundary: config.stack.permissionsBoundaryArn,
     }),

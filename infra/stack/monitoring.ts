@@ -1,8 +1,8 @@
 import { EVENT_OUTCOMES, NUDGE_OUTCOMES, ROUTE_OUTCOMES } from '../../shared/model/outcomes.ts';
 import { ACCOUNT, PARTITION, pascalCase, REGION, type Resource, sub, type TemplatePart } from '../cloudformation.ts';
+import { type Deployment, functionsOf } from '../deployment.ts';
 import { namePrefix } from '../names.ts';
 import { alarmResource, alarmsOf, locate, type Metric, oldest, unattendedMetrics, waiting } from './alarms.ts';
-import { type Deployment, functionsOf } from './deployment.ts';
 import { deadQueuesOf } from './queues.ts';
 
 /** The dashboard's grid is 24 wide, and widgets without a position flow along it. */

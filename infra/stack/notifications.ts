@@ -1,7 +1,7 @@
 import { NOTIFICATION_SOURCE } from '../../shared/model/notification.ts';
 import { allow, allowService, arn, arnOf, policy, REGION, type Resources, ref, sub } from '../cloudformation.ts';
+import { type Deployment, notificationTopicOf } from '../deployment.ts';
 import { busName, namePrefix } from '../names.ts';
-import { type Deployment, notificationTopicOf } from './deployment.ts';
 
 /** The rule that sends each notification's sentence to a topic. It has a role, since the topic's policy is its owner's. */
 export function notificationResources({ stage, config }: Pick<Deployment, 'stage' | 'config'>): Resources {

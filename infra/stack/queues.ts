@@ -1,14 +1,18 @@
-import { CANARY } from '../../shared/clouds/aws/canary.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { DEAD_LETTERS, DEAD_REPORTS, MAX_RECEIVES, type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import { type FunctionName, visibilityOf } from '../../shared/runtime/stack.ts';
-import { arnOf, pascalCase, queuePolicy, type Resource, type Resources, type TemplatePart } from '../cloudformation.ts';
+import {
+  arnOf,
+  LONGEST_RETENTION,
+  pascalCase,
+  queuePolicy,
+  type Resource,
+  type Resources,
+  type TemplatePart,
+} from '../cloudformation.ts';
+import { canaryQueueTags, HUB_CANARY_QUEUE } from '../clouds/aws/subscriptions/canary.ts';
+import type { Deployment } from '../deployment.ts';
 import { namePrefix } from '../names.ts';
-import { canaryQueueTags } from '../subscriptions/canary.ts';
-import type { Deployment } from './deployment.ts';
-
-/** The most that SQS allows, in seconds: a change outlasts an outage of up to 14 days. */
-export const LONGEST_RETENTION = 14 * 24 * 60 * 60;
 
 interface Queue {
   readonly name: QueueName;
@@ -53,7 +57,7 @@ function queueResource({ stage, config }: Deployment, { name, consumer, deadLett
       MessageRetentionPeriod: LONGEST_RETENTION,
       ...(kmsKeyArn ? { KmsMasterKeyId: kmsKeyArn } : { SqsManagedSseEnabled: true }),
       ...(name.endsWith('.fifo') && { FifoQueue: true, ContentBasedDeduplication: true }),
-      ...(name === CANARY.queues.hub && { Tags: canaryQueueTags(stage, config) }),
+      ...(name === HUB_CANARY_QUEUE && { Tags: canaryQueueTags(stage, config) }),
       ...(consumer && { VisibilityTimeout: visibilityOf(consumer) }),
       ...(deadLetters && {
         RedrivePolicy: { deadLetterTargetArn: arnOf(queueId(deadLetters)), maxReceiveCount: MAX_RECEIVES },

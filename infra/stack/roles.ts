@@ -1,6 +1,6 @@
 import { pascalCase, policy, REGION, type Resources, sub, type TemplatePart } from '../cloudformation.ts';
+import { type Deployment, functionsOf } from '../deployment.ts';
 import { readerPolicyName, roleName, workerPolicyName } from '../names.ts';
-import { type Deployment, functionsOf } from './deployment.ts';
 import { clusterId } from './queues.ts';
 import { functionStatements, readingRight, workerStatements } from './statements.ts';
 

@@ -1,12 +1,12 @@
-import { historyRoleName } from '../../shared/clouds/aws/history.ts';
 import { NOTIFICATION_SOURCE } from '../../shared/model/notification.ts';
 import { workerQueues } from '../../shared/queues/queues.ts';
 import type { FunctionName } from '../../shared/runtime/stack.ts';
 import { PARTITIONS } from '../../shared/table/partitions.ts';
 import { allow, arn, arnOf, pascalCase, REGION, type Statement, sub, type Value } from '../cloudformation.ts';
+import { readingHistory } from '../clouds/aws/history.ts';
 import { webhooksOf } from '../clouds/index.ts';
+import type { Deployment } from '../deployment.ts';
 import { busName, CLUSTER_FUNCTIONS, CLUSTER_ROLE_PREFIX, functionName, namePrefix, secretPrefix } from '../names.ts';
-import type { Deployment } from './deployment.ts';
 import { GRANTS, type Grants, INBOXES, type PartitionName, REPORTS } from './grants.ts';
 import { deadQueuesOf } from './queues.ts';
 
@@ -92,16 +92,6 @@ function notifying({ stage, config }: Deployment): Statement[] {
   if (!config.notifications) return [];
   const onlyOurs = { 'ForAllValues:StringEquals': { 'events:source': [NOTIFICATION_SOURCE] } };
   return [allow('Notify', ['events:PutEvents'], [arn('events', `event-bus/${busName(stage)}`)], onlyOurs)];
-}
-
-/** IAM cannot limit `LookupEvents` to a resource. */
-function readingHistory({ stage, config }: Deployment): Statement[] {
-  if (config.timing.historyEvery === 0) return [];
-  const roles = arn('iam', `role/${historyRoleName(namePrefix(stage), '*')}`, { region: '', account: '*' });
-  return [
-    allow('ReadHistory', ['cloudtrail:LookupEvents'], ['*']),
-    allow('AssumeHistoryRoles', ['sts:AssumeRole'], [roles]),
-  ];
 }
 
 const onlyThrough = (services: readonly string[]): Statement['Condition'] => ({

@@ -50,6 +50,8 @@ export interface Feeds {
    * cloud, so it is no other cloud's label and no region of the home cloud, whose feeds have none.
    */
   readonly label?: string;
+  /** If each region has a feed: whether a text has the form of a region. */
+  isRegion?(text: string): boolean;
   /** Where changes to one of its keys are reported, as far as the key shows that. */
   of(key: ScopedKey, stackRegion?: string): Scope;
   /** What the settings lack for a service's events to arrive. `reason` is one of `lacks`. */

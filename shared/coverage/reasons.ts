@@ -34,7 +34,7 @@ const MEANINGS = new Map(
 
     // Its events do not arrive.
     'region-not-forwarded': 'its changes are reported in a region that is not known to be forwarded',
-    'feed-unheard': 'its feed has never been heard; forward that account and region',
+    'feed-unheard': 'its feed has never been heard; `kubenudge doctor` says what to set up',
     'feed-unproven': "no canary proves its feed's trail and rules; `kubenudge doctor` says what is lacking",
     'feed-silent': 'its feed is silent',
     'feed-no-calls': "its feed's trail, or one of its rules, has stopped passing calls",

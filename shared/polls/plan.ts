@@ -1,6 +1,7 @@
 /** Decides which kinds to review, and what a review does about each object. No I/O: the time is a parameter. */
 
 import { DAY, HOUR, MINUTE } from '../clock.ts';
+import { WEBHOOKS } from '../config/clouds.ts';
 import { profileFor } from '../controllers/profiles.ts';
 import { NO_GAP, nextGap } from '../delivery/gap.ts';
 import { digest } from '../digest.ts';
@@ -32,7 +33,7 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
   const { config, cluster, control, feeds, findings, now } = situation;
   const ofKind = `${cluster.name}/${kindId(sync.kind)}/`;
   const inputs = [
-    [config.polls, config.subscriptions, config.azure !== undefined],
+    [config.polls, config.subscriptions, ...WEBHOOKS.map((name) => config[name] !== undefined)],
     [cluster.shadow, situation.guard, obstacleOfKind(situation, sync)],
     control.pauses
       .filter((pause) => !hasLapsed(pause, now) && (pause.scope.cluster ?? cluster.name) === cluster.name)

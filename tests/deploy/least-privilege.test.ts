@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { pascalCase } from '../../infra/cloudformation.ts';
+import { FUNCTIONS } from '../../infra/deployment.ts';
 import { CLUSTER_FUNCTIONS } from '../../infra/names.ts';
-import { FUNCTIONS } from '../../infra/stack/deployment.ts';
 import { functionStatements } from '../../infra/stack/statements.ts';
 import { VERSION } from '../../shared/admin/protocol.ts';
 import { systemClock } from '../../shared/clock.ts';

@@ -11,7 +11,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { healthyMember } from '../../cli/local/signals.ts';
 import { pascalCase } from '../../infra/cloudformation.ts';
-import { sourceRules } from '../../infra/subscriptions/rules.ts';
+import { sourceRules } from '../../infra/clouds/aws/subscriptions/rules.ts';
 import { VERSION } from '../../shared/admin/protocol.ts';
 import { DEAD_REPORTS, QUEUES } from '../../shared/queues/queues.ts';
 import { AWS_EVENTS, callEvent } from '../fixtures/events/index.ts';

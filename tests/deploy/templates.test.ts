@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { WITHOUT_FUNCTION_URLS } from '../../infra/stack/regions.ts';
+import { WITHOUT_FUNCTION_URLS } from '../../infra/regions.ts';
 import { runCli, scratchFolder } from '../support/cli.ts';
 import { toolPath } from '../support/tools.ts';
 import { ALL_OPTIONS, HUB, LONG_STAGE } from '../unit/infra/settings.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { queueChanged, queueObject, recordObject, recordsChanged, roleArnOf } from '../../cli/local/sample.ts';
 import { notify } from '../../functions/discover/notify/notify.ts';
+import { hubRule, sourceRules } from '../../infra/clouds/aws/subscriptions/rules.ts';
 import { notificationResources } from '../../infra/stack/notifications.ts';
-import { hubRule, sourceRules } from '../../infra/subscriptions/rules.ts';
 import { MINUTE, systemClock } from '../../shared/clock.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { LIMITS } from '../../shared/limits.ts';

@@ -14,11 +14,14 @@ describe('a setting that cannot do what was meant', () => {
   ])('%j is refused', (text, message) => expect(load(text)).rejects.toThrow(message));
 
   it('gets a warning where it is valid, but can only do harm or nothing', async () => {
-    const cwd = scratchFolder({ 'kubenudge.yaml': 'exclude: {kinds: [Queue, Role.*]}\ntiming: {silentAfter: 5m}' });
+    const cwd = scratchFolder({
+      'kubenudge.yaml': 'accounts: [production]\nexclude: {kinds: [Queue, Role.*]}\ntiming: {silentAfter: 5m}',
+    });
     const { code, stderr } = await runCli(['subscriptions', 'list'], { cwd });
     expect(code).toBe(0);
     expect(stderr.trim().split('\n')).toEqual([
       expect.stringContaining('Queue in exclude.kinds'),
+      expect.stringContaining('production in accounts is taken as a Google Cloud project id'),
       expect.stringContaining('timing.silentAfter'),
     ]);
   });

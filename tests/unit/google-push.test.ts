@@ -148,12 +148,12 @@ describe('a signed push', () => {
     expect(sent('events').map(read)).toEqual([read(entry)]);
   });
 
-  const id = { messageId: PUSH.message.messageId };
+  const id = { id: PUSH.message.messageId };
   const huge = { ...entry, insertId: 'x'.repeat(LIMITS.eventBytes) };
   it.each([
     ['a body that is no JSON', `password=${PRIVATE[0]}`, { reason: 'not-json' }],
     ['data that is no JSON', pushOf(`password=${PRIVATE[0]}`), { reason: 'not-json', ...id }],
-    ['no data', { message: id }, { reason: 'not-json', ...id }],
+    ['no data', { message: { messageId: id.id } }, { reason: 'not-json', ...id }],
     ['data that is no log entry', pushOf({ password: PRIVATE[0] }), { reason: 'not-a-log-entry', ...id }],
     ['an entry that no queue would take', pushOf(huge), { reason: 'too-large', ...id }],
     ['a body over the limit', ' '.repeat(LIMITS.requestBytes + 1), { reason: 'too-large' }],
@@ -161,7 +161,7 @@ describe('a signed push', () => {
     const { post, sent, telemetry } = await setUp();
     expect(await post(body)).toBe(202);
     expect(sent('events')).toEqual([]);
-    expect(sent('events-dead')).toEqual([{ pubsubPush: { ...junk, bytes: expect.any(Number) } }]);
+    expect(sent('events-dead')).toEqual([{ ...junk, bytes: expect.any(Number) }]);
     expect(telemetry.count.mock.calls).toEqual([['event.invalid']]);
     expect(JSON.stringify(telemetry.log.mock.calls)).not.toContain(PRIVATE[0]);
   });

@@ -4,6 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { functionOptions } from '../../cli/stack/bundle.ts';
+import { CLOUDS } from '../../shared/clouds/index.ts';
+import { HOME_CLOUD } from '../../shared/model/key.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -29,10 +31,13 @@ function allowed(from: string, to: string): boolean {
   return MAY_IMPORT[from.split('/')[0]].includes(partOf(to));
 }
 
+const filesIn = (folder: string) =>
+  readdirSync(join(ROOT, folder), { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => join(folder, file));
+
 function importsIn(folder: string) {
-  const files = readdirSync(join(ROOT, folder), { recursive: true }).filter((file) => file.endsWith('.ts'));
-  return files.flatMap((name) => {
-    const from = join(folder, name);
+  return filesIn(folder).flatMap((from) => {
     const paths = readFileSync(join(ROOT, from), 'utf8').matchAll(/(?:from|import)\s*\(?'(\.[^']+)'/g);
     return [...paths].map(([, path]) => ({ from, to: relative(ROOT, join(ROOT, dirname(from), path)) }));
   });
@@ -42,6 +47,45 @@ test.each(Object.keys(MAY_IMPORT))('nothing in %s imports against the layering',
   const imports = importsIn(folder);
   expect(imports.length).toBeGreaterThan(0);
   expect(imports.filter(({ from, to }) => !allowed(from, to))).toEqual([]);
+});
+
+const CLOUD_FOLDER = /^(?:shared\/clouds|infra\/clouds)\/(\w+)\//;
+
+/** The lists that have a line for each cloud. CONTRIBUTING.md names them all. */
+const CLOUD_LISTS = [
+  'shared/config/clouds.ts',
+  'shared/clouds/index.ts',
+  'shared/clouds/gaps.ts',
+  'shared/clouds/connect-history.ts',
+  'infra/clouds/index.ts',
+];
+
+const isOfCloud = (file: string, cloud: string) =>
+  CLOUD_FOLDER.exec(file)?.[1] === cloud || partOf(file) === `functions/${cloud}`;
+
+test("only a cloud's own folders and the lists import it", () => {
+  const imports = Object.keys(MAY_IMPORT)
+    .flatMap(importsIn)
+    .filter(({ to }) => CLOUD_FOLDER.test(to));
+  const strays = imports
+    .filter(({ from, to }) => !isOfCloud(from, CLOUD_FOLDER.exec(to)[1]) && !CLOUD_LISTS.includes(from))
+    // The hub is one of AWS's members itself, so its stack, `doctor` and the CLI need the members' rules.
+    .filter(({ from, to }) => !(to.startsWith(`infra/clouds/${HOME_CLOUD}/`) && !CLOUD_FOLDER.test(from)));
+  expect(imports.length).toBeGreaterThan(0);
+  expect(strays).toEqual([]);
+  const contributing = readFileSync(join(ROOT, 'CONTRIBUTING.md'), 'utf8');
+  expect(CLOUD_LISTS.filter((list) => !contributing.includes(list))).toEqual([]);
+});
+
+test.each(CLOUDS.filter(({ name }) => name !== HOME_CLOUD))('no other code asks whether a cloud is $name', (cloud) => {
+  const words = [cloud.name, cloud.feeds.label].join('|');
+  const mention = new RegExp(`'(${words})[':]|config\\.${cloud.name}\\b`);
+  const mentioning = Object.keys(MAY_IMPORT)
+    .flatMap(filesIn)
+    .filter((file) => !isOfCloud(file, cloud.name) && mention.test(readFileSync(join(ROOT, file), 'utf8')))
+    // Another cloud may have a location of that name, and the local stack lists the handlers that it runs.
+    .filter((file) => !CLOUD_FOLDER.test(file) && file !== 'cli/local/stack.ts');
+  expect(mentioning).toEqual([]);
 });
 
 /**

@@ -1,7 +1,7 @@
 /** Whether events are arriving from everywhere that routes need them from. */
 
 import { sumBy, uniq, uniqBy } from 'es-toolkit';
-import { partitionOf } from '../../../infra/subscriptions/regions.ts';
+import { partitionOf } from '../../../infra/regions.ts';
 import { type Check, timeView } from '../../../shared/admin/views.ts';
 import { cloudOfAccount, cloudOfFeed, HOME, hasHeartbeat } from '../../../shared/clouds/index.ts';
 import type { Config } from '../../../shared/config/schema.ts';

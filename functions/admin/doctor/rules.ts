@@ -1,7 +1,7 @@
 import { EventBridgeClient, ListRulesCommand, ListTargetsByRuleCommand } from '@aws-sdk/client-eventbridge';
 import { isEqual } from 'es-toolkit';
+import { hubRule, type Rule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
 import { busName, namePrefix, stackName } from '../../../infra/names.ts';
-import { hubRule, type Rule, sourceRules } from '../../../infra/subscriptions/rules.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { parseJson } from '../../../shared/json.ts';
 import type { Admin } from '../context.ts';

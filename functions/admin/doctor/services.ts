@@ -1,7 +1,7 @@
 /** Which AWS services the routes lead from, and whether the stack subscribes to them. */
 import { union, uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import { servicesToInclude } from '../../../infra/subscriptions/services.ts';
+import { servicesToInclude } from '../../../infra/clouds/aws/subscriptions/services.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { cloudOfService, HOME, serviceOfGroup } from '../../../shared/clouds/index.ts';
 import { type ScopedKey, serviceOf } from '../../../shared/model/key.ts';

@@ -2,9 +2,9 @@ import { stringify } from 'yaml';
 import { AWS } from '../../../shared/clouds/aws/settings.ts';
 import { InputError, parseInput } from '../../../shared/errors.ts';
 import { awsAccount } from '../../../shared/fields.ts';
-import { memberCloudFormation } from '../../members/cloudformation.ts';
-import { memberTerraform } from '../../members/terraform.ts';
 import type { CloudInfra } from '../cloud.ts';
+import { memberCloudFormation } from './members/cloudformation.ts';
+import { memberTerraform } from './members/terraform.ts';
 import { signals } from './signals.ts';
 
 export const aws: CloudInfra = {

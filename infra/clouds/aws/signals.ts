@@ -3,8 +3,8 @@ import { CANARY } from '../../../shared/clouds/aws/canary.ts';
 import type { Config } from '../../../shared/config/schema.ts';
 import { type Feed, feedId } from '../../../shared/model/feed.ts';
 import { namePrefix } from '../../names.ts';
-import { canariesOf } from '../../subscriptions/canary.ts';
 import type { SentSignal } from '../cloud.ts';
+import { canariesOf } from './subscriptions/canary.ts';
 
 export function signals(stage: string, config: Config): (feed: Feed, time: number) => SentSignal[] {
   const canaries = canariesOf(stage, config);

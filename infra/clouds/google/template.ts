@@ -3,8 +3,8 @@ import { FILTER_DIGEST, SINK_FILTER } from '../../../shared/clouds/google/canary
 import { InputError } from '../../../shared/errors.ts';
 import { SIGNAL_INTERVAL } from '../../../shared/model/feed.ts';
 import { FUNCTION_TIMEOUTS } from '../../../shared/runtime/stack.ts';
+import type { Deployment } from '../../deployment.ts';
 import { functionName, namePrefix, stackName } from '../../names.ts';
-import type { Deployment } from '../../stack/deployment.ts';
 import type { TemplateFlags } from '../cloud.ts';
 import { quoted } from '../hcl.ts';
 

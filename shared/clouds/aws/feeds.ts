@@ -1,6 +1,8 @@
 /** Each account and region forwards its events through EventBridge, with a heartbeat and a canary for each rule. */
+
 import { serviceOf } from '../../model/key.ts';
 import type { Canaries, Feeds } from '../cloud.ts';
+import { isAwsRegion } from './arn.ts';
 import { sufficientDigests } from './canary.ts';
 import { serviceFacts } from './services/index.ts';
 import { isSubscribed } from './sources.ts';
@@ -28,6 +30,7 @@ const CANARIES: Canaries = {
 };
 
 export const FEEDS: Feeds = {
+  isRegion: isAwsRegion,
   of: ({ key, account, region }, stackRegion = 'us-east-1') => ({
     account,
     region: homeOf(serviceOf(key), stackRegion) ?? region,

@@ -18,7 +18,7 @@ export const FEEDS: Feeds = {
       need: () => 'the google function (google.serviceAccount)',
     },
   },
-  fixUnheard: `apply ${TEMPLATE} with it in \`projects\`, and allow five minutes for its canary; ${SEE_DOCS}`,
+  fixUnheard: `deploy with google.serviceAccount, apply ${TEMPLATE} with it in \`projects\`, and allow five minutes for its canary; ${SEE_DOCS}`,
   fixSilent: STOPPED,
   canaries: {
     areHeartbeats: true,

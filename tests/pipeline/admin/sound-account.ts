@@ -1,5 +1,5 @@
 /** What CloudTrail and EventBridge answer `doctor` in an account where nothing is wrong. */
-import { hubRule, sourceRules } from '../../../infra/subscriptions/rules.ts';
+import { hubRule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { ACCOUNT } from './support.ts';
 

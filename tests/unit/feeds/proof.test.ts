@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { healthyMember } from '../../../cli/local/signals.ts';
 import { planSweep } from '../../../functions/discover/plan.ts';
-import { hubRule, sourceRules } from '../../../infra/subscriptions/rules.ts';
+import { hubRule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
 import { DAY, HOUR, MINUTE } from '../../../shared/clock.ts';
 import { readFeeds } from '../../../shared/feeds/state.ts';
 import { feedId } from '../../../shared/model/feed.ts';

@@ -1,9 +1,9 @@
 /** What the reader finds in an event about its feed. */
 import { describe, expect, it } from 'vitest';
+import { memberCloudFormation } from '../../../infra/clouds/aws/members/cloudformation.ts';
+import { canaryQueueTags } from '../../../infra/clouds/aws/subscriptions/canary.ts';
+import { hubRule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
 import { generate } from '../../../infra/generate.ts';
-import { memberCloudFormation } from '../../../infra/members/cloudformation.ts';
-import { canaryQueueTags } from '../../../infra/subscriptions/canary.ts';
-import { hubRule, sourceRules } from '../../../infra/subscriptions/rules.ts';
 import { rulesDigest } from '../../../shared/clouds/aws/canary.ts';
 import { createEventReader } from '../../../shared/matching/read.ts';
 import {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { hubRule, sourceRules } from '../../../infra/subscriptions/rules.ts';
+import { hubRule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
 import { SERVICES } from '../../../shared/clouds/aws/services/index.ts';
 import { ROUTINE_CALLS, ROUTINE_SERVICES } from '../../../shared/clouds/aws/sources.ts';
 import { LIMITS } from '../../../shared/limits.ts';

@@ -1,5 +1,5 @@
-import { CANARY } from '../../shared/clouds/aws/canary.ts';
-import { historyRoleName } from '../../shared/clouds/aws/history.ts';
+import { CANARY } from '../../../../shared/clouds/aws/canary.ts';
+import { historyRoleName } from '../../../../shared/clouds/aws/history.ts';
 import {
   ACCOUNT,
   allow,
@@ -7,6 +7,7 @@ import {
   arn,
   arnOf,
   denyPlainHttp,
+  LONGEST_RETENTION,
   PARTITION,
   policy,
   queuePolicy,
@@ -15,12 +16,11 @@ import {
   ref,
   sub,
   variable,
-} from '../cloudformation.ts';
-import { busName, namePrefix, roleName } from '../names.ts';
-import type { Deployment } from '../stack/deployment.ts';
-import { LONGEST_RETENTION } from '../stack/queues.ts';
+} from '../../../cloudformation.ts';
+import type { Deployment } from '../../../deployment.ts';
+import { busName, namePrefix, roleName } from '../../../names.ts';
+import { partitionOf } from '../../../regions.ts';
 import { canaryQueueTags, canaryResources } from '../subscriptions/canary.ts';
-import { partitionOf } from '../subscriptions/regions.ts';
 import { ruleArn, ruleId, ruleProperties, sourceRules } from '../subscriptions/rules.ts';
 
 /** The hub that a member forwards to, and what the member's template holds besides. */

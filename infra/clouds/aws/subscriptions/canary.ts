@@ -1,5 +1,5 @@
-import { canaryTags, rulesDigest } from '../../shared/clouds/aws/canary.ts';
-import type { Config } from '../../shared/config/schema.ts';
+import { CANARY, canaryTags, rulesDigest } from '../../../../shared/clouds/aws/canary.ts';
+import type { Config } from '../../../../shared/config/schema.ts';
 import {
   allow,
   allowService,
@@ -13,10 +13,13 @@ import {
   sub,
   type Value,
   variable,
-} from '../cloudformation.ts';
-import { namePrefix, stackName } from '../names.ts';
+} from '../../../cloudformation.ts';
+import { namePrefix, stackName } from '../../../names.ts';
 import { patternsOf } from './patterns.ts';
 import { ruleId, SIGNAL_SCHEDULE } from './rules.ts';
+
+/** The queue that the hub's own canaries tag. */
+export const HUB_CANARY_QUEUE = CANARY.queues.hub;
 
 export const CANARY_DESCRIPTION = 'Shows that API calls in this account and region reach kubenudge through one rule';
 

@@ -1,8 +1,8 @@
-import { MINUTE } from '../../shared/clock.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { SIGNAL_INTERVAL } from '../../shared/model/feed.ts';
-import { arn, pascalCase, type Value } from '../cloudformation.ts';
-import { namePrefix } from '../names.ts';
+import { MINUTE } from '../../../../shared/clock.ts';
+import type { Config } from '../../../../shared/config/schema.ts';
+import { SIGNAL_INTERVAL } from '../../../../shared/model/feed.ts';
+import { arn, pascalCase, type Value } from '../../../cloudformation.ts';
+import { namePrefix } from '../../../names.ts';
 import { forwardedPattern, type Pattern, patternsOf } from './patterns.ts';
 
 /** An EventBridge rule without its target. */

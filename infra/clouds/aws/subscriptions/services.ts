@@ -1,8 +1,13 @@
-import { eventRules } from '../../shared/clouds/aws/rules.ts';
-import { SERVICE_ALIASES, SERVICES, serviceName, serviceOfSource } from '../../shared/clouds/aws/services/index.ts';
-import { isSubscribed, ROUTINE_CALLS } from '../../shared/clouds/aws/sources.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { InputError } from '../../shared/errors.ts';
+import { eventRules } from '../../../../shared/clouds/aws/rules.ts';
+import {
+  SERVICE_ALIASES,
+  SERVICES,
+  serviceName,
+  serviceOfSource,
+} from '../../../../shared/clouds/aws/services/index.ts';
+import { isSubscribed, ROUTINE_CALLS } from '../../../../shared/clouds/aws/sources.ts';
+import type { Config } from '../../../../shared/config/schema.ts';
+import { InputError } from '../../../../shared/errors.ts';
 import { HYPHENATED_SERVICES } from './hyphenated.ts';
 
 const SPELLINGS = [...SERVICE_ALIASES.keys(), ...Object.keys(ROUTINE_CALLS), ...HYPHENATED_SERVICES];

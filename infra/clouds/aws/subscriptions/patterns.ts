@@ -1,14 +1,14 @@
-import { CANARY, canaryKey, rulesDigest } from '../../shared/clouds/aws/canary.ts';
+import { CANARY, canaryKey, rulesDigest } from '../../../../shared/clouds/aws/canary.ts';
 import {
   CLOUDTRAIL_DETAIL_TYPES,
   type EventSources,
   eventSources,
   isSubscribed,
-} from '../../shared/clouds/aws/sources.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { InputError } from '../../shared/errors.ts';
-import { LIMITS } from '../../shared/limits.ts';
-import { stackName } from '../names.ts';
+} from '../../../../shared/clouds/aws/sources.ts';
+import type { Config } from '../../../../shared/config/schema.ts';
+import { InputError } from '../../../../shared/errors.ts';
+import { LIMITS } from '../../../../shared/limits.ts';
+import { stackName } from '../../../names.ts';
 import { eventSourcesOf, refuseUnclearServices } from './services.ts';
 
 export type Pattern = Readonly<Record<string, unknown>>;

@@ -1,16 +1,16 @@
-import { historyRoleName } from '../../shared/clouds/aws/history.ts';
-import { quoted } from '../clouds/hcl.ts';
-import { busName, namePrefix, roleName } from '../names.ts';
-import { LONGEST_RETENTION } from '../stack/queues.ts';
+import { historyRoleName } from '../../../../shared/clouds/aws/history.ts';
+import { LONGEST_RETENTION } from '../../../cloudformation.ts';
+import { busName, namePrefix, roleName } from '../../../names.ts';
+import { partitionOf } from '../../../regions.ts';
+import { quoted } from '../../hcl.ts';
 import { CANARY_DESCRIPTION, type Canary, canariesOf } from '../subscriptions/canary.ts';
-import { partitionOf } from '../subscriptions/regions.ts';
 import { type Rule, SIGNAL_SCHEDULE, sourceRules } from '../subscriptions/rules.ts';
 import { type Member, TRAIL_LOG_DAYS } from './cloudformation.ts';
 
 /** The parts of the module that no setting changes. */
 const TERRAFORM_FILES = {
-  forwarding: 'infra/members/forwarding.tf',
-  trail: 'infra/members/trail.tf',
+  forwarding: 'infra/clouds/aws/members/forwarding.tf',
+  trail: 'infra/clouds/aws/members/trail.tf',
 } as const;
 
 const ruleEntry = (rule: Rule): string => `    ${quoted(rule.name)} = {

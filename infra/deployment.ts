@@ -1,7 +1,7 @@
-import { cloudOfAccount, HOME } from '../../shared/clouds/index.ts';
-import { WEBHOOKS } from '../../shared/config/clouds.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import type { FunctionName } from '../../shared/runtime/stack.ts';
+import { cloudOfAccount, HOME } from '../shared/clouds/index.ts';
+import { WEBHOOKS } from '../shared/config/clouds.ts';
+import type { Config } from '../shared/config/schema.ts';
+import type { FunctionName } from '../shared/runtime/stack.ts';
 
 /** All that decides what a stack holds. */
 export interface Deployment {
