@@ -60,7 +60,9 @@ const nudgeIn = (cluster) =>
 
 /** Whether these are allowed depends on how a cluster was named, so they are recorded here and not taken from others. */
 const fetchesCredentials = (call) =>
-  call.function !== 'azure' && ['eks', 'sts', 'secretsmanager'].includes(call.service);
+  !call.input.RoleArn?.includes('-history-') &&
+  call.function !== 'azure' &&
+  ['eks', 'sts', 'secretsmanager'].includes(call.service);
 
 /** Has each function reach for each kind of cluster, named as the docs say. The local stack refuses, once asked. */
 async function credentialCalls() {
@@ -170,6 +172,10 @@ it.each(['PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'])(
     expect(writers.filter((name) => name !== 'admin')).toEqual([]);
   },
 );
+
+it("opens members' history roles to discover alone", async () => {
+  expect(await whoMay(assume('kubenudge-local-history-eu-west-1'))).toEqual(['discover']);
+});
 
 it('opens only the roles and secrets of clusters, and only to the functions that call clusters', async () => {
   expect(await whoMay(assume('kubenudge-cluster-prod'))).toEqual(CLUSTER_FUNCTIONS);

@@ -15,8 +15,8 @@ import { World } from './world/world.ts';
 
 const SIGN_IN = callEvent('signin:ConsoleLogin', null, null, { eventType: 'AwsConsoleSignIn' });
 
-async function start(objects = 1) {
-  const stage = new Stage(new World(1));
+async function start(objects = 1, seed = 1) {
+  const stage = new Stage(new World(seed));
   const { world, stack } = stage;
   world.mostSteps = 2e6;
   stack.deploy(WITH_HISTORY);
@@ -64,14 +64,15 @@ test('a throttled feed is backed off from, makes up for nothing meanwhile, and t
   look(24, 45, 104);
   await play(105);
   expect([seen[24].makesUp, seen[45].makesUp, seen[104].makesUp]).toEqual([true, false, true]);
-  expect(stack.cloudTrail.lookups.length).toBeLessThan(60);
+  // An attempt asks five times, and attempts soon come only every three minutes.
+  expect(stack.cloudTrail.lookups.length).toBeLessThan(2 * 60);
   expect(queues[0].patches).toHaveLength(1);
   expect(seen[104].skipped).toBeUndefined();
 });
 
 test('a feed that is too busy says so, and shows the span that its cursor jumped', async () => {
   const { began, at, look, seen, churn, play } = await start();
-  for (const minute of range(8, 20)) at(minute, () => churn(2400));
+  for (const step of range(12)) at(8 + step / 2, () => churn(2400));
   look(55, 120);
   await play(121);
   expect(seen[55]).toMatchObject({ state: 'too-busy', makesUp: false });
@@ -102,6 +103,14 @@ test('while route is dead history makes up for nothing, and sends no call twice'
   expect(recovered()).toHaveLength(1);
 });
 
+test.for(range(1, 7))('crashes and failing calls delay a recovery, and do not lose it: seed %i', async (seed) => {
+  const { stage, queues, at, play } = await start(4, seed);
+  for (const [index, { state }] of queues.entries()) at(8 + 7 * index, () => lose(stage, state.resource));
+  at(15, () => stage.suffer({ crash: 0.02, error: 0.08, repeat: 0.1, stall: 0.05 }, 40 * MINUTE));
+  await play(85);
+  expect(queues.map(({ patches }) => patches.some(({ token }) => token.includes('lost-')))).not.toContain(false);
+});
+
 test('4,000 feeds are all read within three ticks, and one with no route is not', async () => {
   const { world, stack, queues } = await start();
   const { table } = stack.operator;
@@ -113,5 +122,5 @@ test('4,000 feeds are all read within three ticks, and one with no route is not'
   for (const tick of range(3)) world.after(tick * MINUTE, () => stack.sync());
   await world.settle();
   const read = (await readHistories(table)).filter(({ state }) => state === 'read');
-  expect(read.map(({ account }) => account)).toEqual(feeds.slice(1).map(({ account }) => account));
+  expect(read.map(({ account }) => account)).toEqual([ACCOUNT, ...feeds.slice(1).map(({ account }) => account)]);
 });
