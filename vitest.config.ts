@@ -32,6 +32,7 @@ export default defineConfig({
       suite('pipeline', 120_000, { ...withBundledCli, isolate: false }),
       suite('simulation', 240_000, { isolate: false, exclude: [MUTANTS] }),
       suite('mutants', 240_000, { include: [MUTANTS] }),
+      suite('page', 180_000, withBundledCli),
       suite('cluster', 180_000),
       suite('conformance', 420_000),
       suite('stock', 420_000, { globalSetup: 'tests/stock/support/build.ts', maxConcurrency: 10 }),

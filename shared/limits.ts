@@ -50,7 +50,9 @@ export const LIMITS = {
   /** Targets, or counts of unnamed writes, in one entry of the journal. A change with more takes several. */
   journalEntryItems: 100,
   /** The targets whose figures go into one stored tally, which has to fit a table item. */
-  talliedTogether: 200,
+  talliedTogether: 100,
+  /** Accounts and namespaces whose reads one table item keeps apart. Past this, the smallest are joined. */
+  readsLinesPerItem: 1000,
   /** Examples of each sort that `report` gives for one kind. */
   examplesPerKind: 10,
   /** Targets whose controllers' writes one page of `changes` hands on to the next. Past this, a correction goes unsaid. */

@@ -5,10 +5,15 @@ import type { LogLine } from '../local/observer.ts';
 import { playPollScenario } from '../local/poll-scenario.ts';
 import { DEMO_GAP, playScenario, type Scene } from '../local/scenario.ts';
 import { examples, paint, print, printJson } from '../output.ts';
+import type { Facts } from '../report/gather.ts';
+import { summarise } from '../report/summary.ts';
+import { writePage } from '../report/write-page.ts';
 
 const INTRODUCTION = `The real handlers, on embedded DynamoDB and SQS, with two stand-in clusters (prod, standby) and a stand-in provider.
 Nothing leaves this machine. The gap between a target's nudges is ${DEMO_GAP} here, where the default is 10s.
 The scenes about polls and history have the default settings, and a clock that skips the waits.`;
+
+const PAGE_TITLE = 'kubenudge demo: made-up objects and callers';
 
 export function register(program: Command): void {
   program
@@ -16,28 +21,36 @@ export function register(program: Command): void {
     .summary('play a short scenario')
     .description('Play a short scenario on the local stack and show what happens to each event')
     .option('--json', 'print the scenes as JSON, once they are over')
-    .addHelpText('after', examples('demo'))
-    .action(({ json }: { readonly json?: boolean }) => (json ? report() : narrate()));
+    .option('--html <file>', "play a working morning too, and write the stack's report as one page")
+    .addHelpText('after', examples('demo', 'demo --html demo.html'))
+    .action(({ json, html }: { readonly json?: boolean; readonly html?: string }) =>
+      (json ? printScenes : narrate)(play(html)),
+    );
 }
 
-async function* play(): AsyncGenerator<Scene> {
+async function* play(html: string | undefined): AsyncGenerator<Scene> {
+  let facts: Facts | undefined;
+  const keep = (gathered: Facts): void => {
+    facts = gathered;
+  };
   yield* playScenario();
-  yield* playPollScenario();
+  yield* playPollScenario(html === undefined ? undefined : keep);
   yield await playHistoryScene();
+  if (html !== undefined && facts) await writePage(html, summarise(facts), facts, PAGE_TITLE);
 }
 
-async function narrate(): Promise<void> {
+async function narrate(scenes: AsyncIterable<Scene>): Promise<void> {
   await print(paint.dim(INTRODUCTION));
   let number = 0;
-  for await (const scene of play()) await print(`\n${describe(++number, scene)}`);
+  for await (const scene of scenes) await print(`\n${describe(++number, scene)}`);
   await print(
     paint.dim('\nNext: send events of your own to `kubenudge local`, or try `kubenudge coverage` on a cluster.'),
   );
 }
 
-async function report(): Promise<void> {
+async function printScenes(played: AsyncIterable<Scene>): Promise<void> {
   const scenes: object[] = [];
-  for await (const { title, logs, patches, polls, remark } of play()) {
+  for await (const { title, logs, patches, polls, remark } of played) {
     const outcomes = (message: string) =>
       logs.filter((line) => line.message === message).map(({ fields: { outcome, reason } }) => ({ outcome, reason }));
     scenes.push({

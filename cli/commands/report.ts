@@ -1,35 +1,43 @@
 import type { Command } from 'commander';
-import type { OutputOf } from '../../shared/admin/operations.ts';
-import { sumTallies } from '../../shared/model/tally.ts';
+import { OperationError } from '../../shared/errors.ts';
+import type { Place } from '../../shared/model/tally.ts';
 import { connect } from '../admin/client.ts';
 import { show } from '../admin/format.ts';
-import { adminCommand, type PeriodOptions, sinceOption, warnIfPastHistory } from '../admin/options.ts';
+import { adminCommand, type PeriodOptions, sinceOption, warnIfPastHistory, withObjectFlags } from '../admin/options.ts';
+import { gather } from '../report/gather.ts';
 import { summarise } from '../report/summary.ts';
-import { briefly, formatSummary } from '../report/text.ts';
+import { briefly, formatReadiness, formatSummary } from '../report/text.ts';
+import { writePage } from '../report/write-page.ts';
+
+interface ReportOptions extends PeriodOptions, Place {
+  readonly check?: boolean;
+  readonly html?: string;
+}
 
 export function register(program: Command): void {
   adminCommand(
-    program
-      .command('report')
-      .summary('show what was heard, corrected and missed')
-      .description('Sum up changes, nudges and corrections by kind and by feed. It is the evidence for polling less.')
-      .addOption(sinceOption('7d')),
+    withObjectFlags(program.command('report'))
+      .summary('show what was heard, corrected, missed and saved')
+      .description('Sum up changes, nudges, corrections and the reads saved. It is the evidence for polling less.')
+      .addOption(sinceOption('7d'))
+      .option('--check', 'say whether long polls are safe, and exit with 1 unless they are')
+      .option('--html <file>', 'write the report as one page with charts'),
     'report',
+    'report --cluster prod --check',
+    'report --html report.html',
     'report --since 24h --json',
   ).action(report);
 }
 
-async function report(options: PeriodOptions): Promise<void> {
+async function report(options: ReportOptions): Promise<void> {
+  const { since, check, html } = options;
   warnIfPastHistory(options);
-  const call = connect(options);
-  const period = await call('report.begin', { within: options.since });
-  const since = Date.parse(period.since);
-  let page: OutputOf<'report.tally'> = await call('report.tally', { since });
-  let { tally } = page;
-  while (page.cursor) {
-    page = await call('report.tally', { since, cursor: page.cursor });
-    tally = sumTallies([tally, page.tally]);
-  }
-  const summary = summarise(period, tally);
-  await show(options, { summary: briefly(summary), ...summary }, () => formatSummary(summary));
+  const facts = await gather(connect(options), since, options);
+  const summary = summarise(facts);
+  if (html !== undefined) await writePage(html, summary, facts);
+  await show(options, { summary: briefly(summary), ...summary }, () => {
+    if (check) return formatReadiness(summary.readiness);
+    return html === undefined ? formatSummary(summary) : '';
+  });
+  if (check && !summary.readiness.ready) throw new OperationError('long polls are not shown to be safe');
 }

@@ -21,14 +21,15 @@ export function register(program: Command): void {
       .summary('show what is pending')
       .description(
         "Show each cluster's routes, last sync and long polls, pauses, queues, backlogs, dead letters, feeds and sweeps.",
-      ),
+      )
+      .option('--cluster <name>', 'only this cluster, and the feeds that it depends on'),
     'status',
     'status --stage test --region eu-west-1 --json',
   ).action(status);
 }
 
-async function status(options: AdminOptions): Promise<void> {
-  const view = await connect(options)('status', {});
+async function status(options: AdminOptions & { readonly cluster?: string }): Promise<void> {
+  const view = await connect(options)('status', { cluster: options.cluster });
   await show(options, view, () => formatStatus(view));
 }
 

@@ -1,18 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PollsView, StatusView } from '../../shared/admin/views.ts';
-import { MINUTE, systemClock } from '../../shared/clock.ts';
+import { DAY, MINUTE, systemClock } from '../../shared/clock.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { POLL_ANNOTATION } from '../../shared/controllers/poll-interval.ts';
 import { OperationError } from '../../shared/errors.ts';
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { LOCAL } from '../../shared/runtime/local.ts';
 import { connect } from '../admin/client.ts';
+import { type Facts, gather } from '../report/gather.ts';
 import { installGuard } from './guard.ts';
 import type { LogLine } from './observer.ts';
 import { registerContext } from './register.ts';
-import { databaseObject, queueObject } from './sample.ts';
+import { calledBy, databaseObject, queueChanged, queueObject, roleArnOf } from './sample.ts';
 import { NUDGE_ANNOTATION, startSampleCluster } from './sample-cluster.ts';
-import { postEvents, SCENE_TIMEOUT, type Scene } from './scenario.ts';
+import { postEvents, SCENE_TIMEOUT, type Scene, until } from './scenario.ts';
 import { startLocalStack } from './stack.ts';
 import type { WholeObject } from './stand-in/index.ts';
 
@@ -21,6 +22,28 @@ const LONGEST_SKIP = 15 * MINUTE;
 
 const OBJECTS = [queueObject('orders'), queueObject('invoices'), databaseObject('shop-db')];
 
+const PROVIDER_ROLE = 'crossplane';
+
+const ADMIN = { ...calledBy('admin'), userAgent: 'aws-cli/2' };
+const PIPELINE = { ...calledBy('old-pipeline'), userAgent: 'Terraform/1' };
+const SCRIPT = { ...calledBy('cleanup-script'), userAgent: 'Boto3/1' };
+
+/** Who changes a queue in each quarter of an hour. */
+const MORNING = [
+  [PIPELINE],
+  [],
+  [PIPELINE, ADMIN],
+  [SCRIPT],
+  [PIPELINE],
+  [],
+  [],
+  [ADMIN, PIPELINE],
+  [],
+  [],
+  [PIPELINE],
+  [],
+];
+
 const nameOf = ({ kind, metadata }: WholeObject): string => `${kind}/${metadata.name}`;
 
 const isAtRest = (polls: PollsView | undefined): polls is PollsView =>
@@ -28,8 +51,11 @@ const isAtRest = (polls: PollsView | undefined): polls is PollsView =>
   polls.granting + polls.withdrawing === 0 &&
   !polls.short.some(({ reason }) => reason === 'awaiting-guard');
 
-/** Plays a cluster's polls through the loss of its feed, with the default settings and a clock that skips the waits. */
-export async function* playPollScenario(): AsyncGenerator<Scene> {
+/**
+ * Plays a cluster's polls through the loss of its feed, with the default settings and a clock that skips the waits.
+ * With `onReport` it goes on through a working morning, and then hands over the stack's report.
+ */
+export async function* playPollScenario(onReport?: (facts: Facts) => void): AsyncGenerator<Scene> {
   const logs: LogLine[] = [];
   const patches: string[] = [];
   const prod = await startSampleCluster(OBJECTS);
@@ -69,16 +95,17 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
     await quiet();
   }
 
+  async function pass(time: number, heard: boolean): Promise<PollsView | undefined> {
+    skipped += time;
+    if (heard) await beat(time);
+    return tick();
+  }
+
   /** Lets some time pass, with or without the feed's signals, and reads what has become of the polls. */
   async function play(title: string, time: number, heard: boolean): Promise<Scene> {
     if (heard) await beat();
     let polls: PollsView | undefined;
-    for (let left = time; left > 0; left -= LONGEST_SKIP) {
-      const skip = Math.min(left, LONGEST_SKIP);
-      skipped += skip;
-      if (heard) await beat(skip);
-      polls = await tick();
-    }
+    for (let left = time; left > 0; left -= LONGEST_SKIP) polls = await pass(Math.min(left, LONGEST_SKIP), heard);
     for (const began = Date.now(); !isAtRest(polls); polls = await tick()) {
       if (Date.now() - began > SCENE_TIMEOUT) throw new OperationError(`the pipeline did not finish with: ${title}`);
     }
@@ -94,9 +121,28 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
     };
   }
 
+  /** The stand-in provider has no cloud, so its correction is played here, once it has been nudged. */
+  async function driftAndCorrect(queue: string, caller: object): Promise<void> {
+    const write = (by: object) =>
+      postEvents(stack, [queueChanged(queue, { ...by, eventTime: new Date(clock.now()).toISOString() })]);
+    const { length } = patches;
+    await write(caller);
+    await until('a change by hand', () => patches.slice(length).includes(`prod Queue/${queue}`));
+    await write(calledBy(PROVIDER_ROLE));
+  }
+
+  async function playMorning(): Promise<Scene> {
+    for (const callers of MORNING) {
+      for (const [index, caller] of callers.entries()) await driftAndCorrect(index ? 'invoices' : 'orders', caller);
+      await quiet();
+      await pass(LONGEST_SKIP, true);
+    }
+    return play('A working morning: three callers keep changing the queues, and the provider corrects them', 0, true);
+  }
+
   try {
     await runGuard();
-    await registerContext(stack, 'prod', 'prod', { managePolls: true });
+    await registerContext(stack, 'prod', 'prod', { managePolls: true, controllerRoles: [roleArnOf(PROVIDER_ROLE)] });
     const { polls, timing } = config;
     yield await play(
       'Fewer polls: with --manage-polls, two queues and a database are healthy for an hour',
@@ -105,6 +151,9 @@ export async function* playPollScenario(): AsyncGenerator<Scene> {
     );
     yield await play("A silent feed: the account's heartbeats stop for 18 minutes", timing.silentAfter + MINUTE, false);
     yield await play('The feed returns, which starts a sweep, and stays live for an hour', polls.after, true);
+    if (!onReport) return;
+    yield await playMorning();
+    onReport(await gather(call, DAY));
   } finally {
     await stack.close();
     await prod.close();

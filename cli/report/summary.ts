@@ -1,19 +1,19 @@
 /** Makes what `kubenudge report --json` prints of a tally. No I/O. */
-import { mapValues, round, sumBy, union } from 'es-toolkit';
-import type { OutputOf } from '../../shared/admin/operations.ts';
+import { mapValues, round, sortBy, sumBy, union } from 'es-toolkit';
 import { timeView } from '../../shared/admin/views.ts';
 import { HOUR, SECOND } from '../../shared/clock.ts';
 import {
   type Example,
   type Figures,
   type Histogram,
+  isEverywhere,
   percentile,
   type Row,
   sizeOf,
-  type Tally,
 } from '../../shared/model/tally.ts';
-
-type Period = OutputOf<'report.begin'>;
+import type { Facts } from './gather.ts';
+import { readinessOf } from './readiness.ts';
+import { leftOutOfSavings, savingsOf } from './savings.ts';
 
 const NOTHING: Figures = { counts: {}, durations: {} };
 
@@ -53,8 +53,9 @@ export type FiguresView = ReturnType<typeof viewOf>;
 /** One drift can count in both, if its controller's role is registered. */
 const missesIn = ({ unannounced, unannouncedChanges }: FiguresView): number => unannounced + unannouncedChanges;
 
-function blindSpots({ clusters, since }: Period): string[] {
-  const names = (some: Period['clusters']): string => some.map(({ name }) => name).join(', ');
+function blindSpots(facts: Facts): string[] {
+  const { clusters, since, place, lacksPlaces } = facts;
+  const names = (some: Facts['clusters']): string => some.map(({ name }) => name).join(', ');
   const roleless = clusters.filter(({ hasControllerRole }) => !hasControllerRole);
   // Clusters that were registered in one sitting need no remark.
   const late = clusters.filter(({ addedAt }) => Date.parse(addedAt) > Date.parse(since) + HOUR);
@@ -64,13 +65,23 @@ function blindSpots({ clusters, since }: Period): string[] {
       `No controller role is registered for ${names(roleless)}. There kubenudge cannot know which writes are corrections, ` +
         'or which targets never converge, and it counts corrections as changes. It sees missed drift only where a status shows it. ' +
         'Run `kubenudge clusters add NAME --controller-role ARN`; * matches anything.',
+    lacksPlaces &&
+      !isEverywhere(place) &&
+      'Some of the period was summed up without clusters and namespaces, and is left out of a narrowed report.',
+    ...leftOutOfSavings(facts),
   ].filter((text) => typeof text === 'string');
 }
 
-export function summarise(period: Period, { rows, examples }: Tally) {
+export function summarise(facts: Facts) {
+  const { since, until, clusters, place } = facts;
+  const { rows, examples } = facts.tally;
   const rowsBy = (by: Row['by']): Map<string, Row> =>
     new Map(rows.filter((row) => row.by === by).map((row) => [row.name, row]));
   const worstFirst = (a: FiguresView, b: FiguresView): number => missesIn(b) - missesIn(a) || b.changes - a.changes;
+  const changesBy = (by: Row['by']): [string, number][] =>
+    [...rowsBy(by)]
+      .map(([name, { counts }]): [string, number] => [name, counts.changes ?? 0])
+      .sort(([, a], [, b]) => b - a);
   const examplesOf = (sort: Example['of']) =>
     examples
       .filter(({ of }) => of === sort)
@@ -78,18 +89,28 @@ export function summarise(period: Period, { rows, examples }: Tally) {
 
   const total = rowsBy('total').get('');
   const heard = rowsBy('feed');
-  const known = new Map(period.feeds.map((each) => [each.feed, each]));
+  const known = new Map(facts.feeds.map((each) => [each.feed, each]));
   const feeds = union([...known.keys()], [...heard.keys()]).map((feed) => {
-    const { state, gaps = 0, gapTime } = known.get(feed) ?? {};
+    const { state, gaps = [] } = known.get(feed) ?? {};
+    const gapSeconds = seconds(sumBy(gaps, (gap) => gap.until - gap.from));
     const row = heard.get(feed);
-    return { feed, state, ...viewOf(row), unnamed: row?.counts.unnamed ?? 0, gaps, gapSeconds: seconds(gapTime) };
+    return { feed, state, ...viewOf(row), unnamed: row?.counts.unnamed ?? 0, gaps: gaps.length, gapSeconds };
   });
   return {
-    since: period.since,
-    until: period.until,
+    since,
+    until,
+    ...place,
+    readiness: readinessOf(facts, viewOf(total)),
+    savings: savingsOf(facts),
     totals: { ...viewOf(total), unnamed: total?.counts.unnamed ?? 0, gaps: sumBy(feeds, ({ gaps }) => gaps) },
     kinds: [...rowsBy('kind').values()].map((row) => ({ kind: row.name, ...viewOf(row) })).sort(worstFirst),
     feeds: feeds.sort((a, b) => worstFirst(a, b) || b.gapSeconds - a.gapSeconds),
+    callers: changesBy('caller').map(([caller, changes]) => ({ caller, changes })),
+    vias: changesBy('via').map(([via, changes]) => ({ via, changes })),
+    hours: sortBy(changesBy('hour'), [([hour]) => hour]).map(([hour, changes]) => ({
+      hour: `${hour}:00:00Z`,
+      changes,
+    })),
     unnamed: [...rowsBy('service').values()]
       .map(({ name, counts }) => ({ service: name, writes: counts.unnamed ?? 0 }))
       .sort((a, b) => b.writes - a.writes),
@@ -98,8 +119,8 @@ export function summarise(period: Period, { rows, examples }: Tally) {
       unannounced: examplesOf('unannounced'),
       neverConverging: examplesOf('neverConverging'),
     },
-    shadowClusters: period.clusters.filter(({ shadow }) => shadow).map(({ name }) => name),
-    cannotKnow: blindSpots(period),
+    shadowClusters: clusters.filter(({ shadow }) => shadow).map(({ name }) => name),
+    cannotKnow: blindSpots(facts),
   };
 }
 

@@ -1,21 +1,16 @@
 import ms from 'ms';
 import { SECOND } from '../../shared/clock.ts';
+import { causedIn } from '../../shared/model/reads.ts';
 import { bad, relative, toSeconds } from '../admin/format.ts';
+import { formatAssumed } from '../assumed-intervals.ts';
 import { type Cell, counted, paint, paragraphs, plain, tableOf } from '../output.ts';
+import { CHECK_TITLES, RESULT_WORDS, type Readiness, verdictOf } from './readiness.ts';
+import type { ReadsView, Savings } from './savings.ts';
 import type { FiguresView, Spread, Summary } from './summary.ts';
+import { dollars, percent, spelled, whole } from './words.ts';
 
 /** `--json` has them all. */
 const SHOWN = { rows: 30, unannounced: 20, announced: 5, services: 10 };
-
-const UNITS = [
-  { name: 'hours', seconds: 3600 },
-  { name: 'minutes', seconds: 60 },
-];
-
-function spelled(seconds: number): string {
-  const unit = UNITS.find((each) => seconds >= each.seconds) ?? { name: 'seconds', seconds: 1 };
-  return `${(seconds / unit.seconds).toFixed(1)} ${unit.name}`;
-}
 
 const short = (seconds: number): string => ms(Math.round(seconds * SECOND));
 const was = (count: number): string => `${count} ${count === 1 ? 'was' : 'were'}`;
@@ -96,8 +91,55 @@ function firstRows(headings: readonly string[], rows: readonly Cell[][], most: n
   return tableOf(headings, rows.slice(0, most)) + rest;
 }
 
+/** `In 7.0 days, long polls spared 1,000 reads and kubenudge caused 40. That saves 960 of 1,200 (80%).` */
+export function savingsSentence({ watchedSeconds, totals: { before, saved, spared, caused } }: Savings): string {
+  if (watchedSeconds === 0) return 'No time has been watched yet, so no savings are known.';
+  const reads = `long polls spared ${whole(spared)} of ${whole(before)} reads, and kubenudge caused ${whole(causedIn(caused))}`;
+  const net = saved > 0 ? `That saves ${whole(saved)} (${percent(saved, before)}).` : 'That saves nothing.';
+  return `In the ${spelled(watchedSeconds)} watched, ${reads}. ${net}`;
+}
+
+function formatSavings(savings: Savings): string {
+  const { kinds, accounts, cost, method, assumedIntervals, watchedSeconds } = savings;
+  if (watchedSeconds === 0) return savingsSentence(savings);
+  const headings = ['READS BEFORE', 'SPARED', 'CAUSED', 'SAVED'];
+  const cellsOfReads = ({ before, spared, caused, saved }: ReadsView): Cell[] =>
+    [before, spared, causedIn(caused), saved].map(whole);
+  const sentences = [
+    savingsSentence(savings),
+    cost && `The stack cost ${dollars(cost.dollars)} in that time, or ${dollars(cost.dollarsPerMonth)} a month.`,
+    paint.dim(`Counted: ${method.counted}.\nComputed: ${method.computed}.`),
+    formatAssumed(assumedIntervals),
+  ];
+  return paragraphs(
+    sentences.filter(Boolean).join('\n'),
+    firstRows(
+      ['KIND', ...headings],
+      kinds.map((each) => [each.kind, ...cellsOfReads(each)]),
+      SHOWN.rows,
+    ),
+    firstRows(
+      ['ACCOUNT', ...headings],
+      accounts.map((each) => [each.account, ...cellsOfReads(each)]),
+      SHOWN.rows,
+    ),
+  );
+}
+
+const RESULT_COLORS = { passed: paint.green, warning: paint.yellow, failed: paint.red, skipped: paint.yellow };
+
+export const formatReadiness = (readiness: Readiness): string =>
+  paragraphs(
+    paint.bold(`${verdictOf(readiness)}.`),
+    ...readiness.checks.map(({ check, result, detail, fix }) =>
+      [`${CHECK_TITLES[check]}: ${RESULT_COLORS[result](RESULT_WORDS[result])}`, plain(detail), fix && `Next: ${fix}`]
+        .filter(Boolean)
+        .join('\n  '),
+    ),
+  );
+
 export function formatSummary(summary: Summary): string {
-  const { kinds, feeds, unnamed, examples, cannotKnow } = summary;
+  const { kinds, feeds, unnamed, examples, cannotKnow, savings, readiness } = summary;
   const exampleRow = ({ target, action, at }: Summary['examples']['announced'][number]) => [
     target,
     action,
@@ -137,5 +179,7 @@ export function formatSummary(summary: Summary): string {
       unnamed.map(({ service, writes }) => [service, writes]),
       SHOWN.services,
     ),
+    formatSavings(savings),
+    `${verdictOf(readiness)}. \`kubenudge report --check\` says why.`,
   );
 }

@@ -15,9 +15,10 @@ import { explain } from './operations/explain.ts';
 import { nudgeProgress, startNudge } from './operations/nudge.ts';
 import { pause, pauseResource, resume } from './operations/pauses.ts';
 import { countDeadLetters, releaseDeadLetters, takeDeadLetters } from './operations/redrive.ts';
-import { beginReport, tallyReport } from './operations/report.ts';
+import { beginReport, listReportedFeeds, tallyReport } from './operations/report.ts';
 import { addRoutes, getRoutes, listRoutes, removeRoutes } from './operations/routes.ts';
 import { resolveEntries, writeRoutes } from './operations/routes-import.ts';
+import { listDailyTotals, listReads } from './operations/savings.ts';
 import { measureSweep, startSweep } from './operations/sweep.ts';
 import { startSync, syncProgress } from './operations/sync.ts';
 import { status } from './status.ts';
@@ -41,6 +42,9 @@ const HANDLERS: { readonly [Name in OperationName]: Operation<Name> } = {
   changes: listChanges,
   'report.begin': beginReport,
   'report.tally': tallyReport,
+  'report.feeds': listReportedFeeds,
+  'report.reads': listReads,
+  'report.daily': listDailyTotals,
   'nudge.start': startNudge,
   'nudge.progress': nudgeProgress,
   'sweep.measure': measureSweep,

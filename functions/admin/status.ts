@@ -9,7 +9,7 @@ import { type RoutedFeed, readFeedOverview } from '../../shared/feeds/routes.ts'
 import { DEAD_REPORTS, QUEUES, type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
 import { readSweeps, readSweepTimes } from '../../shared/table/sweeps.ts';
-import { type Admin, AT_ONCE, type Operation } from './context.ts';
+import { type Admin, AT_ONCE, clusterNamed, type Operation } from './context.ts';
 import { listClusters } from './operations/clusters.ts';
 import { pauseViewOf } from './operations/pauses.ts';
 
@@ -50,8 +50,22 @@ const feedViewOf = ({ gaps, heardAt, canaryAt, liveSince, provenAt: _, history, 
   gaps: gaps.length,
 });
 
-export const status: Operation<'status'> = async (admin) => {
-  const [{ clusters }, queues, { feeds, unplaced }, sweeps, backlogs, { stoodIn }] = await Promise.all([
+/** The stack as if it had only this cluster. Sweeps, and the queues that all clusters share, stay as they are. */
+function narrowedTo(admin: Admin, name: string): Admin {
+  const { config, control } = admin;
+  return {
+    ...admin,
+    config: { ...config, workers: config.workers.filter((worker) => worker === name) },
+    control: {
+      clusters: new Map([[name, clusterNamed(admin, name)]]),
+      pauses: control.pauses.filter(({ scope }) => (scope.cluster ?? name) === name),
+    },
+  };
+}
+
+export const status: Operation<'status'> = async (whole, { cluster }) => {
+  const admin = cluster === undefined ? whole : narrowedTo(whole, cluster);
+  const [{ clusters }, queues, { feeds: all, unplaced }, sweeps, backlogs, { stoodIn }] = await Promise.all([
     listClusters(admin, {}),
     pMap(queuesOf(admin), (name) => measureQueue(admin, name), AT_ONCE),
     readFeedOverview(admin, admin.control.clusters.keys()),
@@ -59,6 +73,8 @@ export const status: Operation<'status'> = async (admin) => {
     readBacklogs(admin.table, admin.control, admin.clock.now()),
     readSweepTimes(admin.table),
   ]);
+  // A route whose feed is unknown may depend on any.
+  const feeds = cluster === undefined || unplaced.routes > 0 ? all : all.filter(({ routes }) => routes > 0);
   return {
     version: VERSION,
     clusters,

@@ -7,6 +7,7 @@ import { type Handler, lambdaHandler } from '../../shared/runtime/lambda.ts';
 import { stackQueues, stackTable } from '../../shared/runtime/ports.ts';
 import { placeOf, type Runtime } from '../../shared/runtime/runtime.ts';
 import { type DiscoverContext, discover } from './discover.ts';
+import { createMeter } from './meter.ts';
 import { createPublisher } from './notify/bus.ts';
 import type { SyncResult } from './sync.ts';
 
@@ -24,5 +25,11 @@ export function createHandler(runtime: Runtime): Handler<SyncResult | undefined>
     clientOf: ({ connection }) => pool.client(connection),
     apiOf: ({ connection }, signal) => pool.client(connection).api(signal),
   };
-  return lambdaHandler(runtime, (event, deadline) => discover(context, syncRequest.parse(event), deadline));
+  const meter = createMeter(context);
+  return lambdaHandler(runtime, async (event, deadline) => {
+    const request = syncRequest.parse(event);
+    const result = await discover(context, request, deadline);
+    if (request.cluster !== undefined) await meter(request.cluster, deadline);
+    return result;
+  });
 }

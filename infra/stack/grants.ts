@@ -60,7 +60,7 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
     table: {
       reads: ['GetItem', 'BatchGetItem', 'Query'],
       writes: ['PutItem', 'UpdateItem', 'DeleteItem', 'BatchWriteItem'],
-      partitions: [...BACKLOG, 'budget', 'drains', 'trouble', 'answers'],
+      partitions: [...BACKLOG, 'budget', 'drains', 'trouble', 'answers', 'meter'],
     },
   },
   discover: {
@@ -83,6 +83,8 @@ export const GRANTS: Readonly<Record<FunctionName, Grants>> = {
         'journal',
         'outbox',
         'tallies',
+        'meter',
+        'daily',
         'unannounced',
       ],
     },

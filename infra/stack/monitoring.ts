@@ -11,13 +11,13 @@ const GRAPH = { width: 8, height: 6 };
 function dashboardResource(deployment: Deployment): Resource {
   const { stage, config } = deployment;
   const prefix = namePrefix(stage);
-  const graph = (title: string, metrics: readonly Metric[], statistics: readonly string[]) => ({
+  const graph = (title: string, metrics: readonly Metric[], statistics: readonly string[], period = 300) => ({
     type: 'metric',
     ...GRAPH,
     properties: {
       title,
       region: REGION,
-      period: 300,
+      period,
       metrics: metrics.flatMap((metric) => {
         const { namespace, name, dimension, value } = locate(stage, metric);
         return statistics.map((stat) => [namespace, name, dimension, value, { stat }]);
@@ -43,6 +43,7 @@ function dashboardResource(deployment: Deployment): Resource {
       ['feeds.silent-routes', 'feeds.unproven-routes', 'feeds.unheard-routes'],
       ['Maximum'],
     ),
+    graph('Reads saved, by the hour', ['polls.reads-saved'], ['Sum'], 3600),
     graph('Corrections', ['route.own-write', 'correction.unannounced'], ['Sum']),
     graph('Queued', [waiting('events'), waiting('nudges'), waiting('bulk')], ['Maximum']),
     graph('Dead letters', deadQueuesOf(config).map(waiting), ['Maximum']),

@@ -4,6 +4,7 @@ import { account } from '../config/clouds.ts';
 import { clusterName } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { connection, roleArn } from '../model/connection.ts';
+import { readCounts, readsLine } from '../model/reads.ts';
 import { tally } from '../model/tally.ts';
 import { DEAD_REPORTS } from '../queues/queues.ts';
 import {
@@ -24,6 +25,7 @@ import {
   deadLetter,
   explanation,
   pauseView,
+  reportedFeed,
   reportPeriod,
   requestedNudge,
   routeView,
@@ -133,9 +135,24 @@ const DEFINITIONS = {
     },
     { changes: z.array(changeView), cursor: changesCursor },
   ),
-  'report.begin': reads({ within }, reportPeriod.shape),
+  'report.begin': reads({ within, cluster: narrowing.cluster }, reportPeriod.shape),
   /** The tallies of all pages add up to that of the period. */
-  'report.tally': reads({ since: z.number(), cursor: tallyCursor }, { tally, cursor: tallyCursor }),
+  'report.tally': reads(
+    { since: z.number(), ...narrowing, cursor: tallyCursor },
+    { tally, lacksPlaces: z.boolean(), cursor: tallyCursor },
+  ),
+  'report.feeds': reads(
+    { since: z.number(), cluster: narrowing.cluster, after },
+    { feeds: z.array(reportedFeed), after },
+  ),
+  'report.reads': reads(
+    { since: z.number(), ...narrowing, cluster: clusterName, after },
+    { lines: z.array(readsLine), after },
+  ),
+  'report.daily': reads(
+    { cluster: narrowing.cluster, after },
+    { days: z.array(z.object({ day: z.string(), counts: readCounts })), after },
+  ),
   'nudge.start': changes(selector.shape, {
     id: z.string(),
     targets: z.array(targetView),
@@ -148,7 +165,7 @@ const DEFINITIONS = {
   /** There is no `id` if no sweep was started. */
   sweep: changes(sweepFilter, { ...sweepSize, id: z.optional(z.string()) }),
 
-  status: reads({}, statusView.shape),
+  status: reads({ cluster: narrowing.cluster }, statusView.shape),
   /** `include` is the setting that would keep only the services in use. `unsynced` clusters may hold more. */
   'services.list': reads(
     {},

@@ -194,7 +194,7 @@ export const changeView = z.extend(z.omit(eventView, { nudge: true }), {
   correctedAt: z.optional(time),
 });
 
-/** What `report` says besides its figures. */
+/** What `report` says of its period and its clusters, besides their figures. */
 export const reportPeriod = z.object({
   since: time,
   until: time,
@@ -204,10 +204,29 @@ export const reportPeriod = z.object({
       addedAt: time,
       shadow: z.boolean(),
       hasControllerRole: z.boolean(),
+      managePolls: z.boolean(),
+      guard: z.enum(GUARD_STATES),
+      objects: z.number(),
+      syncedAt: z.optional(time),
+      /** For how many milliseconds of the period it kept syncing. */
+      watched: z.number(),
+      /** Kinds whose polls the savings leave out. */
+      uncountedKinds: z.number(),
+      assumedIntervals: z.array(assumedInterval),
     }),
   ),
-  /** `gapTime` is in milliseconds. */
-  feeds: z.array(z.object({ feed: z.string(), state: z.enum(FEED_STATES), gaps: z.number(), gapTime: z.number() })),
+});
+
+/** A feed, with the parts of its gaps that lie in a report's period. */
+export const reportedFeed = z.object({
+  feed: z.string(),
+  state: z.enum(FEED_STATES),
+  routes: z.number(),
+  /** `none`: its cloud keeps no history. `off`: the settings turn it off. */
+  history: z.enum([...HISTORY_STANDINGS, 'untried', 'off', 'none']),
+  /** Its first signal. */
+  heardSince: z.optional(z.number()),
+  gaps: z.array(z.object({ from: z.number(), until: z.number() })),
 });
 
 const targetExplanation = z.object({
@@ -270,6 +289,7 @@ export type PollView = z.infer<typeof pollView>;
 export type PauseView = z.infer<typeof pauseView>;
 export type QueueView = z.infer<typeof queueView>;
 export type FeedView = z.infer<typeof feedView>;
+export type ReportedFeed = z.infer<typeof reportedFeed>;
 export type StatusView = z.infer<typeof statusView>;
 export type SyncView = z.infer<typeof syncView>;
 export type NudgeView = z.infer<typeof nudgeView>;

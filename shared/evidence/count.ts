@@ -11,7 +11,7 @@ import {
   type Example,
   type Figures,
   histogramOf,
-  placeOf,
+  placeId,
   type Row,
   sumTallies,
   type Tally,
@@ -35,7 +35,7 @@ export interface NudgeHistory {
 type Placed = Figures & Pick<Row, 'places'>;
 
 const placesOf = (histories: readonly NudgeHistory[]): string[] =>
-  uniq(histories.map(({ reached }) => placeOf(reached.target))).sort();
+  uniq(histories.map(({ reached }) => placeId(reached.target))).sort();
 
 const rowsOf = (by: Row['by'], name: string, all: readonly Placed[]): Row[] =>
   all.map((figures) => ({ by, name, ...figures }));
@@ -146,7 +146,7 @@ export const describeStatusChange = ({ status }: StatusEntry): string =>
 export function tallyStatus(entry: StatusEntry, verdict: Verdict | undefined): Tally {
   const category = categoryOf(verdict);
   const counts = { statusChanges: 1, [`${category}Changes` satisfies Count]: 1 };
-  const figures = { places: [placeOf(entry.target)], counts, durations: {} };
+  const figures = { places: [placeId(entry.target)], counts, durations: {} };
   const about = { target: targetId(entry.target), kind: kindId(entry.target), at: entry.arrivedAt };
   return {
     rows: [

@@ -1,6 +1,8 @@
 /** Controllers' reads of the cloud, of which savings are made. One reconcile counts as one read. */
+import { sortBy } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { groupBy, sumRecords } from '../collections.ts';
+import { LIMITS } from '../limits.ts';
 
 /** Why kubenudge woke a controller. `nudges` are those for events, with their follow-ups and checks. */
 export const READ_CAUSES = ['nudges', 'catchUps', 'standingIn', 'grants', 'withdrawals'] as const;
@@ -37,4 +39,11 @@ export const totalOf = (lines: readonly Pick<ReadsLine, 'counts'>[]): ReadCounts
 export function sumLines(lines: readonly ReadsLine[]): ReadsLine[] {
   const same = groupBy(lines, ({ cluster, kind, account, namespace }) => [cluster, kind, account, namespace].join('#'));
   return [...same.values()].map((some) => ({ ...some[0], counts: totalOf(some) }));
+}
+
+/** As `sumLines`, for one table item. If there are too many, the smallest are joined, so every total stays right. */
+export function fitLines(lines: readonly ReadsLine[]): ReadsLine[] {
+  const largestFirst = sortBy(sumLines(lines), [({ counts }) => -(counts.baseline ?? causedIn(counts))]);
+  const rest = largestFirst.splice(LIMITS.readsLinesPerItem);
+  return [...largestFirst, ...sumLines(rest.map((line) => ({ ...line, account: SEVERAL, namespace: SEVERAL })))];
 }

@@ -46,7 +46,7 @@ const row = z.object({
   /** A row of a `caller`, by its short name, or of a `via` counts only `changes`. An `hour` is as `2026-03-01T09`. */
   by: z.enum(['total', 'kind', 'feed', 'service', 'caller', 'via', 'hour']),
   name: z.string(),
-  /** The `placeOf` each target that its figures concern. A stored row may lack this, and then cannot be narrowed. */
+  /** The `placeId` of each target that its figures concern. A stored row may lack this, and then cannot be narrowed. */
   places: z.optional(z.array(z.string())),
   counts: z.partialRecord(z.enum(COUNTS), z.number()),
   durations: z.partialRecord(z.enum(DURATIONS), histogram),
@@ -128,7 +128,7 @@ export interface Place {
 }
 
 /** `prod/shop`, or `prod/` for an object that has no namespace. */
-export const placeOf = ({ cluster, namespace = '' }: Place): string => `${cluster}/${namespace}`;
+export const placeId = ({ cluster, namespace = '' }: Place): string => `${cluster}/${namespace}`;
 
 export const isEverywhere = ({ cluster, namespace }: Place): boolean => (cluster ?? namespace) === undefined;
 

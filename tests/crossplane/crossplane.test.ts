@@ -8,4 +8,5 @@ import './cases/breaker.ts';
 import './cases/composites.ts';
 import './cases/own-writes.ts';
 import './cases/polls.ts';
+import './cases/savings.ts';
 import './cases/who.ts';

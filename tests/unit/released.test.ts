@@ -13,7 +13,10 @@ import { RELEASES, releasedLines, releasedRecords, releasedText } from '../relea
 import { commandSurface, fieldSurface, metricSurface, resourceSurface, settingSurface } from '../released/surface.ts';
 
 /** Fields that are gone, and that only passed from the stack to the CLI. */
-const NEVER_PRINTED = ['report.begin .clusters[].hasOldWorker'];
+const NEVER_PRINTED = [
+  'report.begin .clusters[].hasOldWorker',
+  ...['', '[].feed', '[].state', '[].gaps', '[].gapTime'].map((field) => `report.begin .feeds${field}`),
+];
 
 describe.each(RELEASES)('of $version', ({ version }) => {
   test.each([

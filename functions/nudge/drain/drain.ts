@@ -7,6 +7,7 @@
 import { partition } from 'es-toolkit';
 import { type Deadline, SECOND, uniqueId } from '../../../shared/clock.ts';
 import { messageOf } from '../../../shared/errors.ts';
+import type { ReadsLine } from '../../../shared/model/reads.ts';
 import { wakeDrain } from '../../../shared/queues/nudges.ts';
 import { LONGEST_DELAY } from '../../../shared/queues/queues.ts';
 import { otherVersionOf } from '../../../shared/queues/workers.ts';
@@ -25,6 +26,7 @@ import { choose } from './choose.ts';
 import { handOut, takeBack } from './hand-out.ts';
 import { Flight } from './in-flight.ts';
 import { type FullWindows, Room } from './room.ts';
+import { storeWoken } from './woken.ts';
 
 /** It is renewed after each step. If its holder crashes, the next call after this long takes over. */
 const LEASE = 15 * SECOND;
@@ -44,6 +46,21 @@ interface Progress extends Pick<DrainState, 'claims' | 'turns'> {
 }
 
 export async function drain(context: NudgeContext, cluster: string, deadline: Deadline): Promise<void> {
+  const reads: ReadsLine[] = [];
+  try {
+    await takeSteps(context, cluster, deadline, reads);
+  } finally {
+    await storeWoken(context, cluster, reads);
+  }
+}
+
+/** The reads that its steps cause are added to `reads`. */
+async function takeSteps(
+  context: NudgeContext,
+  cluster: string,
+  deadline: Deadline,
+  reads: ReadsLine[],
+): Promise<void> {
   const { table, clock, telemetry } = context;
   let drains = await readDrains(table);
   let state = await acquire(context, cluster, drains);
@@ -51,7 +68,7 @@ export async function drain(context: NudgeContext, cluster: string, deadline: De
 
   while (state) {
     const last: DrainState = state;
-    const progress = await step(context, last, drains, full).catch((error: unknown): Progress => {
+    const progress = await step(context, last, drains, full, reads).catch((error: unknown): Progress => {
       telemetry.count('message.failed');
       telemetry.log('error', 'step left for the next', { cluster, error: messageOf(error) });
       // A drain that cannot use a budget must not keep other clusters from it.
@@ -102,6 +119,7 @@ async function step(
   { cluster: name, turns }: DrainState,
   drains: readonly DrainState[],
   full: FullWindows,
+  reads: ReadsLine[],
 ): Promise<Progress> {
   const { table, clock, config } = context;
   const reader = new TicketReader(table, name);
@@ -119,7 +137,8 @@ async function step(
   const flight = new Flight(config, hasWorker, marks, now);
   const room = new Room(table, name, drains, full, now);
   const choice = await choose({ context, cluster, control, reader, room, flight, turns, now });
-  const { sent, lostRoom } = await handOut(context, cluster, choice.chosen, now);
+  const { sent, lostRoom, reads: caused } = await handOut(context, cluster, choice.chosen, now);
+  reads.push(...caused);
   await takeBack(context, overdue);
 
   // Room that was set aside for a ticket that was not sent is still there, so the next step follows at once.

@@ -5,6 +5,7 @@ import { conclude } from '../../../shared/backlog/backlog.ts';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { withPermit } from '../../../shared/delivery/budgets.ts';
 import { afterWaiting, retry } from '../../../shared/delivery/transitions.ts';
+import type { ReadsLine } from '../../../shared/model/reads.ts';
 import { sendNudges } from '../../../shared/queues/nudges.ts';
 import { workerQueues } from '../../../shared/queues/queues.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
@@ -14,6 +15,7 @@ import { admit, isShadowed } from '../admit.ts';
 import { charge } from '../charge.ts';
 import type { NudgeContext } from '../context.ts';
 import type { Chosen } from './choose.ts';
+import { readsCausedBy } from './woken.ts';
 
 const AT_ONCE = { concurrency: 16 };
 
@@ -54,6 +56,7 @@ export interface HandedOut {
   /** How many were sent. The others have ended, were parked, or lost their room to someone who came in between. */
   readonly sent: number;
   readonly lostRoom: boolean;
+  readonly reads: readonly ReadsLine[];
 }
 
 /** A ticket is marked before it is sent, so a result always finds the mark that it has to remove. */
@@ -99,5 +102,6 @@ export async function handOut(
       shadow: hasWorker && isShadowed(cluster, each),
     })),
   );
-  return { sent: tickets.length, lostRoom: charged.length < patching.length };
+  const reads = charged.filter((each) => cluster && !isShadowed(cluster, each)).flatMap(readsCausedBy);
+  return { sent: tickets.length, lostRoom: charged.length < patching.length, reads };
 }

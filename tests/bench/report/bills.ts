@@ -1,21 +1,20 @@
 /** Monthly bills, worked out from the requests that the rows counted. */
 import { sum } from 'es-toolkit';
-import { DEFAULT_STAGE } from '../../../infra/names.ts';
-import { alarmsOf } from '../../../infra/stack/alarms.ts';
-import { canariesOf } from '../../../infra/subscriptions/canary.ts';
+import {
+  costOfCanary,
+  countAlarms,
+  countCanaries,
+  EMPTY_RECEIVES_AN_HOUR,
+  HEARTBEAT_METRICS,
+  HOURS_A_MONTH,
+} from '../../../cli/report/cost.ts';
+import { costOf, GIGABYTES, PRICES } from '../../../cli/report/prices.ts';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { SIGNAL_INTERVAL } from '../../../shared/model/feed.ts';
 import { WAITING } from '../rows/requests.ts';
 import { dollars, figure, table, whole } from './format.ts';
-import { costOf, GIGABYTES, PRICES } from './prices.ts';
-
-const HOURS_A_MONTH = 730;
-/** Lambda keeps five 20-second long polls open on each of the three queues. */
-const EMPTY_RECEIVES_AN_HOUR = 3 * 5 * 180;
-/** `event.heartbeat` and `heartbeat.age`, which the row's stack lacks because it gets no heartbeats. */
-const HEARTBEAT_METRICS = 2;
 
 /** The organisation of the estimate. docs/performance.md states the same assumptions. */
 const ASSUMED = {
@@ -28,10 +27,7 @@ const ASSUMED = {
 };
 /** How often a feed sends its heartbeat, and a canary through each of its rules. */
 const ROUNDS_A_MONTH = (HOUR / SIGNAL_INTERVAL) * HOURS_A_MONTH;
-const CANARIES = canariesOf(DEFAULT_STAGE, configFrom({}).config).length;
-
-/** A canary begins as a scheduled call that tags a queue. */
-const costOfCanary = ({ Canary }) => PRICES.scheduledCall + PRICES.sqsRequest + costOf(Canary, GIGABYTES.route);
+const CANARIES = countCanaries();
 
 const monthly = (billed, timesAnHour: number) => costOf(billed, GIGABYTES.discover) * timesAnHour * HOURS_A_MONTH;
 
@@ -63,11 +59,11 @@ function historyBill({ Unrouted }, calls: number, routed: number) {
 }
 
 export function idleBill({ single }, { large }) {
-  const [alarms, metrics] = [alarmsOf(configFrom({})).length, large.metrics + HEARTBEAT_METRICS];
+  const [alarms, metrics] = [countAlarms(), large.metrics + HEARTBEAT_METRICS];
   const items = {
     ...discovery(large),
     [`The hub's own heartbeat and ${CANARIES} canaries`]:
-      ROUNDS_A_MONTH * (costOf(single.Heartbeat, GIGABYTES.route) + CANARIES * costOfCanary(single)),
+      ROUNDS_A_MONTH * (costOf(single.Heartbeat, GIGABYTES.route) + CANARIES * costOfCanary(single.Canary)),
     'Empty receives on the three queues': EMPTY_RECEIVES_AN_HOUR * HOURS_A_MONTH * PRICES.sqsRequest,
     [`${alarms} alarms and ${metrics} metrics`]: alarms * PRICES.alarmMonth + metrics * PRICES.metricMonth,
   };
@@ -91,7 +87,7 @@ export function organisationBill({ single, batched }, { large }) {
     counted(
       `Canaries, ${CANARIES} for each heartbeat`,
       signals * CANARIES,
-      PRICES.forwardedEvent + costOfCanary(single),
+      PRICES.forwardedEvent + costOfCanary(single.Canary),
     ),
     counted('Changes, each nudged and checked', changes, forwarded(single['Nudged and checked'])),
     counted("Controllers' corrections, each priced as a nudged event", changes, forwarded(single.Nudged)),

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chunk, mapValues } from 'es-toolkit';
 import { apiCall, instanceTagged, queueChanged, queueObject } from '../../../cli/local/sample.ts';
 import { healthyMember } from '../../../cli/local/signals.ts';
+import { costOf, GIGABYTES } from '../../../cli/report/prices.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { LOCAL } from '../../../shared/runtime/local.ts';
@@ -10,7 +11,6 @@ import { instanceIdOf } from '../../support/fake-cloud.ts';
 import { KINDS } from '../../support/kinds.ts';
 import { startStandIn } from '../../support/stand-in.ts';
 import { dollars, exactly, figure, table, whole } from '../report/format.ts';
-import { costOf, GIGABYTES } from '../report/prices.ts';
 import { instance, record } from '../rig/fleet.ts';
 import { startStack } from '../rig/stack.ts';
 

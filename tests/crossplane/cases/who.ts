@@ -1,11 +1,14 @@
 /** What people get to see of one change by hand. */
+import { readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { CLUSTER } from '../../stock/support/world.ts';
 import { runCli } from '../../support/cli.ts';
 import { QUEUE } from '../support/kinds.ts';
 import { QUIET, test } from '../support/scene.ts';
 
-test('a drift from the console shows everywhere, with the name of the person', async ({ scene }) => {
+test('a drift from the console shows everywhere, with the name of the person', async ({ scene, onTestFinished }) => {
   scene.startProvider();
   const queue = await scene.create(QUEUE, 'orders');
   await queue.untilQuietFor(QUIET);
@@ -36,4 +39,9 @@ test('a drift from the console shows everywhere, with the name of the person', a
   expect(stdout.trimEnd().split('\n').slice(1)).toEqual([
     expect.stringMatching(new RegExp(`${name} +sqs:SetQueueAttributes +console +dana +corrected$`)),
   ]);
+
+  const page = join(tmpdir(), `kubenudge-${uid}.html`);
+  onTestFinished(() => rmSync(page, { force: true }));
+  await kubenudge.cli('report', '--html', page);
+  expect(readFileSync(page, 'utf8')).toMatch(/<(rect|path) [^>]*aria-label="dana: 1 change"/);
 });

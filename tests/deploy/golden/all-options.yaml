@@ -1344,6 +1344,7 @@ Resources:
                       - drains
                       - trouble#*
                       - answers#*
+                      - meter#*
               - Sid: DescribeClusters
                 Effect: Allow
                 Action:
@@ -1493,6 +1494,8 @@ Resources:
                       - journal#*
                       - outbox
                       - tallies
+                      - meter#*
+                      - daily
                       - unannounced#*
               - Sid: Invoke
                 Effect: Allow

@@ -999,6 +999,7 @@ Resources:
                       - drains
                       - trouble#*
                       - answers#*
+                      - meter#*
               - Sid: DescribeClusters
                 Effect: Allow
                 Action:
@@ -1105,6 +1106,8 @@ Resources:
                       - journal#*
                       - outbox
                       - tallies
+                      - meter#*
+                      - daily
                       - unannounced#*
               - Sid: Invoke
                 Effect: Allow

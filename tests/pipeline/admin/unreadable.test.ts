@@ -37,7 +37,8 @@ it('an entry or a tally that is damaged, or of a newer format, is counted, logge
   const before = count('record.unreadable');
   await tickAfter(11 * MINUTE);
   expect((await readTallied(table)) > sk).toBe(true);
-  expect(count('record.unreadable') - before).toBe(2);
+  // The meter, which runs beside the tallying, may have passed over the tally as well.
+  expect(count('record.unreadable') - before).toBeOneOf([2, 3]);
   expect(logs.map(({ fields }) => fields.error)).toContain(`cannot read item journal#1 ${sk}: unknown format 2`);
   expect(await json('changes')).toHaveLength(2);
   expect((await json('report')).totals).toMatchObject({ changes: 2, nudges: 2 });

@@ -1,11 +1,13 @@
 /** `route`, discovery, the tallying and `report` on a table in memory, with the default timing and a clock that a test moves. */
 import { calledBy, queueChanged, roleArnOf } from '../../../cli/local/sample.ts';
+import { gather } from '../../../cli/report/gather.ts';
 import { summarise } from '../../../cli/report/summary.ts';
-import { beginReport, tallyReport } from '../../../functions/admin/operations/report.ts';
+import { respond } from '../../../functions/admin/respond.ts';
 import { tallyJournal } from '../../../functions/discover/journal.ts';
 import { routeBatch } from '../../../functions/route/batch.ts';
 import { createJournal } from '../../../functions/route/journal.ts';
 import { createStrays } from '../../../functions/route/strays.ts';
+import { VERSION } from '../../../shared/admin/protocol.ts';
 import { DAY, HOUR, MINUTE } from '../../../shared/clock.ts';
 import { groupBy } from '../../../shared/collections.ts';
 import { configFrom } from '../../../shared/config/load.ts';
@@ -31,7 +33,7 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
   const state = { now: EPOCH };
   const items = new Map();
   const written = [];
-  const [counted, logs, nudged, events] = [[], [], [], []];
+  const [counted, measured, logs, nudged, events] = [[], [], [], [], []];
   async function call(what, effect) {
     if (what.startsWith('puts')) written.push(what.replace(/^puts (\d+ from )?/, ''));
     return effect();
@@ -50,7 +52,7 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
     telemetry: {
       log: (_, message, fields) => logs.push({ message, ...fields }),
       count: (name) => counted.push(name),
-      measure() {},
+      measure: (name, value) => measured.push({ name, value }),
     },
     queues: {
       async send(queue, messages) {
@@ -116,7 +118,17 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
     }
   }
 
+  const answers = [];
+  async function callAdmin(operation, input) {
+    const request = { version: VERSION, operation, input };
+    const answer = await respond({ ...context, right: 'reader' }, request, { at: state.now + DAY });
+    answers.push(Buffer.byteLength(JSON.stringify(answer)));
+    if (answer.error) throw new Error(answer.error.message);
+    return answer.output;
+  }
+
   const hub = {
+    context,
     state,
     table,
     /** The partition of each write. */
@@ -128,6 +140,7 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
     register,
     sync,
     count: (metric) => counted.filter((each) => each === metric).length,
+    measured: (metric) => measured.filter(({ name }) => name === metric).map(({ value }) => value),
     after(span) {
       state.now += span;
       return hub;
@@ -158,11 +171,9 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
       const [entry] = await readEntries(table, [targetOf(name)]);
       return weighFindings(await readUnannounced(table, 'test', state.now))(await kindSync(entry.target), entry);
     },
-    async report(within = 7 * DAY) {
-      const admin = { ...context, control: await readControl(table), softDeadline: { aborted: false } };
-      const period = await beginReport(admin, { within });
-      return summarise(period, (await tallyReport(admin, { since: Date.parse(period.since) })).tally);
-    },
+    /** The size in bytes of each answer that a report has had. */
+    answers,
+    report: async (within = 7 * DAY, place = {}) => summarise(await gather(callAdmin, within, place)),
   };
   for (const name of names) add(name);
   await sync();

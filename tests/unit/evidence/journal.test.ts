@@ -17,6 +17,7 @@ import { memoryTable } from '../../simulation/world/table.ts';
 import { EPOCH, World } from '../../simulation/world/world.ts';
 import { KINDS, targetOfKind } from '../../support/kinds.ts';
 import { times } from '../../support/objects.ts';
+import { factsOf } from '../report/facts.ts';
 
 const { config } = configFrom({});
 const control = { clusters: new Map(), pauses: [] };
@@ -53,7 +54,7 @@ function start() {
         pages.push(await tallyReport(admin, { since: EPOCH, cursor: pages.at(-1)?.cursor }));
       } while (pages.at(-1).cursor);
       const tally = sumTallies(pages.map((page) => page.tally));
-      return { ...summarise({ clusters: [], feeds: [] }, tally), pages: pages.length };
+      return { ...summarise(factsOf({ tally })), pages: pages.length };
     },
   };
 }

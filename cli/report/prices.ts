@@ -17,11 +17,22 @@ export const PRICES = {
 /** As serverless.yml has them. */
 export const GIGABYTES = { route: 0.5, discover: 1 };
 
-/** What a stack's meter counted, in dollars. */
+/** The requests that the benchmark counted for one piece of work. */
+export interface Billed {
+  readonly sqsRequests?: number;
+  readonly fairRequests?: number;
+  readonly readUnits?: number;
+  readonly writeUnits?: number;
+  readonly invocations: number;
+  readonly lambdaMs: number;
+  readonly logBytes: number;
+}
+
+/** In dollars. */
 export const costOf = (
-  { sqsRequests = 0, fairRequests = 0, readUnits = 0, writeUnits = 0, invocations, lambdaMs, logBytes },
+  { sqsRequests = 0, fairRequests = 0, readUnits = 0, writeUnits = 0, invocations, lambdaMs, logBytes }: Billed,
   gigabytes: number,
-) =>
+): number =>
   sqsRequests * PRICES.sqsRequest +
   fairRequests * PRICES.fairRequest +
   readUnits * PRICES.readUnit +

@@ -1,0 +1,21 @@
+/** The time in which a cluster was watched. Nothing is claimed for any other. No I/O. */
+import { sumBy } from 'es-toolkit';
+import { MINUTE } from '../clock.ts';
+import type { Span } from '../table/meter.ts';
+import { HISTORY } from '../table/schedules.ts';
+
+/** A cluster that has gone longer between two metered syncs may have lost its long polls to its guard. */
+export const LONGEST_UNSEEN = 30 * MINUTE;
+
+/** The watch once a sync that began `at` has ended well. */
+export function withSync(watched: readonly Span[], at: number): Span[] {
+  const last = watched.at(-1);
+  if (last && at <= last.until) return [...watched];
+  const goesOn = last && at - last.until <= LONGEST_UNSEEN;
+  const earlier = (goesOn ? watched.slice(0, -1) : watched).filter(({ until }) => until > at - HISTORY);
+  return [...earlier, { from: goesOn ? last.from : at, until: at }];
+}
+
+/** How much of the time between `from` and `until` was watched. */
+export const watchedIn = (watched: readonly Span[], from: number, until = Number.POSITIVE_INFINITY): number =>
+  sumBy(watched, (span) => Math.max(Math.min(span.until, until) - Math.max(span.from, from), 0));

@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { summarise } from '../../../cli/report/summary.ts';
+import { DAY, HOUR } from '../../../shared/clock.ts';
+import { clusterFacts, driftRows, factsOf, feedFacts, rowOf, tallyOf, UNTIL } from './facts.ts';
+
+const readinessOf = (more?) => summarise(factsOf(more)).readiness;
+
+/** Those that did not pass. Each has to name its next step. */
+function openChecks({ checks }) {
+  const open = checks.filter(({ result }) => result !== 'passed');
+  for (const { fix } of open) expect(fix).toMatch(/\w/);
+  return Object.fromEntries(open.map(({ check, result }) => [check, result]));
+}
+
+const withCluster = (more) => ({ clusters: [clusterFacts(), clusterFacts({ name: 'other', ...more })] });
+const withFeed = (more) => ({ feeds: [feedFacts(), feedFacts({ feed: '444455556666/us-east-1', ...more })] });
+const withCounts = (counts) => ({ tally: tallyOf(...driftRows('operator'), rowOf('total', '', counts)) });
+
+test('long polls are safe once every check has passed', () => {
+  expect(readinessOf()).toMatchObject({ ready: true, checks: Array(5).fill({ result: 'passed' }) });
+});
+
+test.each([
+  ['a cluster is new', withCluster({ watched: 5 * DAY }), { watched: 'failed' }],
+  ['its syncs have stopped', withCluster({ syncedAt: new Date(UNTIL - HOUR).toISOString() }), { watched: 'failed' }],
+  ['a feed is unproven', withFeed({ state: 'unproven' }), { feeds: 'failed' }],
+  ['a feed is unheard', withFeed({ state: 'unheard', history: 'untried' }), { feeds: 'failed', history: 'skipped' }],
+  ['no object has a feed', { feeds: [feedFacts({ routes: 0 })] }, { feeds: 'skipped', history: 'skipped' }],
+  ...['no-role', 'too-busy', 'failing', 'behind', 'off'].map((history) => [
+    `history is ${history}`,
+    withFeed({ history }),
+    { history: 'failed' },
+  ]),
+  ['a guard is missing', withCluster({ guard: 'missing' }), { guard: 'failed' }],
+  ['a guard is releasing', withCluster({ guard: 'releasing' }), { guard: 'failed' }],
+  ['a guard has not run yet', withCluster({ guard: 'awaited' }), { guard: 'skipped' }],
+  ['no guard is looked for', withCluster({ managePolls: false }), { guard: 'skipped' }],
+  ['a correction was unannounced', withCounts({ unannounced: 1 }), { announced: 'failed' }],
+  ['a status showed an unannounced change', withCounts({ unannouncedChanges: 1 }), { announced: 'failed' }],
+  ['a cluster has no controller role', withCluster({ hasControllerRole: false }), { announced: 'skipped' }],
+  ['no correction was ever heard', { tally: tallyOf() }, { announced: 'skipped' }],
+  ['sums cannot be narrowed', { lacksPlaces: true, place: { cluster: 'prod' } }, { announced: 'skipped' }],
+])('they are not if %s', (_, more, open) => {
+  const readiness = readinessOf(more);
+  expect([readiness.ready, openChecks(readiness)]).toEqual([false, open]);
+});
+
+test('with no cluster no check can run', () => {
+  const readiness = readinessOf({ clusters: [] });
+  expect([readiness.ready, Object.values(openChecks(readiness))]).toEqual([false, Array(5).fill('skipped')]);
+});
+
+test('a cloud that has no history is a stated limit, and neither a pass nor a failure', () => {
+  const readiness = readinessOf(withFeed({ history: 'none' }));
+  expect([readiness.ready, openChecks(readiness)]).toEqual([true, { history: 'warning' }]);
+});
+
+test('a feed that no object depends on stands in the way of nothing', () => {
+  expect(readinessOf(withFeed({ routes: 0, state: 'silent', history: 'no-role' })).ready).toBe(true);
+});
