@@ -3,7 +3,7 @@ import { uniqBy } from 'es-toolkit';
 import { HOUR, MINUTE } from '../../shared/clock.ts';
 import { servicesWithNotices } from '../../shared/clouds/index.ts';
 import type { Config } from '../../shared/config/schema.ts';
-import { accountedUntil, lostSince, needsLastRound, stoodInAt } from '../../shared/feeds/accounted.ts';
+import { accountedUntil, lostSince, needsLastRound, requestsFor, stoodInAt } from '../../shared/feeds/accounted.ts';
 import { historyCover } from '../../shared/feeds/history.ts';
 import { isOut } from '../../shared/feeds/outage.ts';
 import { type FeedStatus, isInGap } from '../../shared/feeds/state.ts';
@@ -63,14 +63,15 @@ function hasHistory({ config, requests, now }: SweepSituation, feed: FeedStatus,
   const isNewGap = now - (feed.provenAt ?? 0) < config.timing.silentAfter + HISTORY_SPEEDS_UP;
   const { makesUp, routed } = historyCover(isNewGap ? { ...feed, state: 'live' } : feed, now, config.timing);
   // History was not read while the hub was down. It may catch up until the sweep for that is due.
-  const isCatchingUp = feed.history.state === 'read' && requests.some(({ of, notBefore }) => !of && now < notBefore);
+  const isCatchingUp =
+    feed.history.state === 'read' && requestsFor(feed, requests).some(({ of, notBefore }) => !of && now < notBefore);
   const reachesBack = routed !== undefined && routed.from <= since;
   return reachesBack && (makesUp || isCatchingUp) && servicesWithNotices(config) !== 'any';
 }
 
 /** Since when a feed has lost events that no sweep has made up for. */
 const firstLoss = ({ requests }: SweepSituation, feed: FeedStatus): number =>
-  Math.min(feed.provenAt ?? 0, ...requests.flatMap((request) => lostSince(feed, request)));
+  Math.min(feed.provenAt ?? 0, ...requestsFor(feed, requests).flatMap((request) => lostSince(feed, request)));
 
 /** The part of a feed that has to be nudged for its lost events. */
 const lostPartOf = (situation: SweepSituation, feed: FeedStatus): FeedPart =>
@@ -172,7 +173,8 @@ export function planRound(situation: SweepSituation): Pick<SweepPlan, 'start' | 
   if (now < roundAt && !isHourly) return { times: { ...times, hourlyAt } };
 
   const out = isHourly ? [...exposed, ...inGap] : exposed;
-  const filter = filterOf(situation, out);
+  // An hourly round's item holds two lists of feeds, which have to fit it together.
+  const filter = isHourly && out.length + inGap.length > LIMITS.feeds ? {} : filterOf(situation, out);
   return {
     start: {
       reason: `standing in: ${describe({ 'may be losing events': filter.feeds ?? out }) || 'a provider has a long flag'}`,

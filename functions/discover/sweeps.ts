@@ -18,6 +18,7 @@ import { mayHaveLongFlag } from '../../shared/providers/long-flags.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import type { Cluster, Control } from '../../shared/table/control.ts';
 import { withSweepLease } from '../../shared/table/lease.ts';
+import { readReviews } from '../../shared/table/polls.ts';
 import {
   deleteSweep,
   markRecovered,
@@ -116,8 +117,16 @@ async function* pagesLeft(context: Ports, fleet: Fleet, of: Sweep & { due: numbe
     const { name } = cluster;
     if (!round) return sweepPages(context, name, filter, after);
     if (cluster.shadow) return [];
-    const situation = await readSituation(context, control, cluster);
-    return selectedPages(context, name, roundSelection(situation, providers.get(name), filter, round), after);
+    const [situation, reviews] = await Promise.all([
+      readSituation(context, control, cluster),
+      readReviews(context.table, name),
+    ]);
+    return selectedPages(
+      context,
+      name,
+      roundSelection(situation, { facts: providers.get(name), reviews }, filter, round),
+      after,
+    );
   }
 
   for (const [name, cluster] of control.clusters) {

@@ -1,4 +1,5 @@
 /** How far the changes of a feed are accounted for. No I/O. */
+import { groupBy } from '../collections.ts';
 import { type FeedPart, feedId } from '../model/feed.ts';
 import {
   type SweepFilter,
@@ -10,8 +11,28 @@ import {
 import { endOf } from './arrivals.ts';
 import type { FeedStatus } from './state.ts';
 
+/** Finds one feed's share of a list. Thousands of feeds may ask of a list as long, so each list is sorted out once. */
+function createIndex<T>(idOf: (each: T) => string): (list: readonly T[], id: string) => T[] {
+  const indexes = new WeakMap<readonly T[], Map<string, T[]>>();
+  return (list, id) => {
+    const index = indexes.get(list) ?? groupBy(list, idOf);
+    indexes.set(list, index);
+    return index.get(id) ?? [];
+  };
+}
+
+const HUB = 'hub';
+const findParts = createIndex<FeedPart>(feedId);
+const findRequests = createIndex<SweepRequest>(({ of }) => (of ? feedId(of) : HUB));
+
 const partsOf = (feed: FeedStatus, { feeds }: SweepFilter): FeedPart[] =>
-  feeds?.filter((part) => feedId(part) === feedId(feed)) ?? [feed];
+  feeds ? findParts(feeds, feedId(feed)) : [feed];
+
+/** Those for the feed or one of its services, and that for a gap of the hub. */
+export const requestsFor = (feed: FeedStatus, requests: readonly SweepRequest[]): SweepRequest[] => [
+  ...findRequests(requests, feedId(feed)),
+  ...findRequests(requests, HUB),
+];
 
 /** When the last round of standing in began, if it took in the whole feed, or at least one service or those with notices. */
 export function stoodInAt(feed: FeedStatus, { stoodIn }: SweepTimes, part?: string): number | undefined {
@@ -25,9 +46,8 @@ export function needsLastRound(feed: FeedStatus, times: SweepTimes): boolean {
   return at !== undefined && at < (feed.liveSince ?? 0) && feed.gaps.every((gap) => endOf(gap) < at);
 }
 
-/** Since when a request says that the feed has lost events. Late signals may have closed the gap that it was made for. */
+/** Since when one of its requests says that the feed has lost events. Late signals may have closed the gap that it was made for. */
 export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepRequest): number[] {
-  if (of && feedId(of) !== feedId(feed)) return [];
   if (of?.service !== undefined) return [from ?? notBefore];
   const gaps = from === undefined ? feed.gaps.slice(-1) : feed.gaps.filter((gap) => endOf(gap) > from);
   return gaps.map((gap) => gap.from);
@@ -37,7 +57,9 @@ export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepReques
  * The time up to which every change in a feed is known to have been routed, recovered, or queued by a sweep that has
  * finished. That holds for the objects with a long poll. It is 0 if nothing is known. Read the feed before the state.
  */
-export function accountedUntil(feed: FeedStatus, { requests, sweeps, times }: SweepState): number {
+export function accountedUntil(feed: FeedStatus, state: SweepState): number {
+  const { sweeps, times } = state;
+  const requests = requestsFor(feed, state.requests);
   const unfinished = sweeps.filter((each) => each.automatic && !each.round && partsOf(feed, each.filter).length > 0);
   // The sweep of one service may be put off for an hour, and rounds stand in for it meanwhile.
   const unseenSince = (request: SweepRequest): number[] =>

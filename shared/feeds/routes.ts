@@ -79,9 +79,11 @@ export interface FeedOverview {
 
 const unheard = (feed: Feed): FeedStatus => ({ ...feed, state: 'unheard', gaps: [] });
 
+export const isLongSilent = ({ heardAt }: FeedStatus, now: number): boolean =>
+  heardAt !== undefined && now - heardAt >= GAP_HISTORY;
+
 /** A feed that has been silent for a week, and that no route names, is taken to be unsubscribed. */
-const isRetired = ({ routes, heardAt }: RoutedFeed, now: number): boolean =>
-  routes === 0 && heardAt !== undefined && now - heardAt >= GAP_HISTORY;
+const isRetired = (feed: RoutedFeed, now: number): boolean => feed.routes === 0 && isLongSilent(feed, now);
 
 /** `histories` are for the feeds that have never been heard, whose history may be read all the same. */
 export function joinRoutes(

@@ -12,7 +12,7 @@ import { fitsKind, groupOf, type KubeObject, ownerOf, type ServedKind, type Targ
 /** An object that has a long poll of ours. */
 export interface LongPoll {
   readonly target: Target;
-  /** Its metadata alone. */
+  /** As much of its metadata as its withdrawal needs. */
   readonly object: KubeObject;
   /** What its withdrawal spends. */
   readonly budgets: readonly NamedBudget[];
@@ -39,12 +39,15 @@ export function findLongPolls(
   const identify = createIdentifier(config);
 
   function longPollOf({ apiVersion, kind, plural }: ServedKind, object: KubeObject): LongPoll {
-    const { metadata } = object;
-    const { namespace, name, uid } = metadata;
+    const { namespace, name, uid, resourceVersion } = object.metadata;
     const target = { cluster: '', apiVersion, kind, plural, namespace, name, uid, owner: ownerOf(object) };
     const [key] = identify(object).keys;
     const work = { target, service: key ? serviceOf(key.key) : groupOf(target), account: key?.account };
     const budgets = budgetsOf(config, work);
+    // A copy of the whole object, as `kubectl apply` leaves among the annotations, must not fill the guard's memory.
+    const all = Object.entries(object.metadata.annotations ?? {});
+    const annotations = Object.fromEntries(all.filter(([key]) => key.startsWith('crossplane.io/')));
+    const metadata = { namespace, name, uid, resourceVersion, annotations };
     return { target, object: { apiVersion, kind, metadata }, budgets };
   }
 

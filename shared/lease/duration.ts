@@ -25,7 +25,7 @@ const LATE = LEASE_PERIOD + 2 * MINUTE;
 /** After an interruption, messages that failed take this long to come again, and so do retries. */
 const RECOVERY = 7 * MINUTE;
 
-/** A history that is still failing this long after it was due counts as absent, or throttling would cost every long poll. */
+/** A history that is this long overdue counts as absent. Otherwise throttling would cost every long poll. */
 const PATIENCE = 10 * MINUTE;
 
 /** A first renewal lasts at least this long, since the stack has yet to stand in for feeds that it knows nothing of. */
@@ -55,8 +55,8 @@ function recoveredUntil({ history }: FeedStatus, { config, syncedAt }: Knowledge
   const { historyEvery, historyLag } = config.timing;
   const cursor = history?.routedUntil ?? history?.since;
   if (cursor === undefined || historyEvery === 0) return syncedAt;
-  const mayResume = isRecovering || syncedAt - cursor < historyLag + historyEvery + PATIENCE;
-  return history?.state === 'read' || (history?.state === 'failing' && mayResume) ? cursor : syncedAt;
+  const mayGoOn = isRecovering || syncedAt - cursor < historyLag + historyEvery + PATIENCE;
+  return mayGoOn && history?.state !== 'no-role' ? cursor : syncedAt;
 }
 
 function longestWaitOf({ timing, polls }: Config): number {

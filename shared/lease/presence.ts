@@ -1,10 +1,12 @@
 /** What a stack makes of a cluster's guard, from the results of its renewals. */
+
 import { HOUR, MINUTE } from '../clock.ts';
 import { type GuardState, STALE_AFTER } from '../model/lease.ts';
 import type { Nudge, Result } from '../model/nudge.ts';
 import type { Ports } from '../runtime/ports.ts';
 import type { Cluster } from '../table/control.ts';
 import { type GuardRecord, putGuardRecord, readGuardRecord } from '../table/guards.ts';
+import { interruptionAt } from './duration.ts';
 
 const CHECK_IN_LASTS = HOUR;
 
@@ -44,7 +46,8 @@ export function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, resu
   if (result.outcome !== 'sent')
     return { ...tried, error: result.reason, refused: result.lease?.refused || last?.refused };
 
-  const renewed = { ...tried, renewed: { at: due, lasts }, error: undefined, refused: undefined };
+  const interruption = interruptionAt(last, due, now);
+  const renewed = { ...tried, interruption, renewed: { at: due, lasts }, error: undefined, refused: undefined };
   const { checkIn } = result.lease ?? {};
   if (!checkIn) return renewed;
   if (checkIn.at > now + MOST_AHEAD) {

@@ -2,9 +2,11 @@
  * When a stack renews a cluster's Lease. A renewal follows a complete sync and a review that did not fail. It then takes
  * the way of a withdrawal, through the backlog and its drain to `nudge` or the worker, and so proves that one would arrive.
  */
+
 import { uniq } from 'es-toolkit';
 import { addToBacklog } from '../backlog/backlog.ts';
 import { SECOND } from '../clock.ts';
+import { isLongSilent } from '../feeds/routes.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { leaseDurationOf } from '../lease/duration.ts';
 import { needsGuard } from '../lease/presence.ts';
@@ -44,9 +46,12 @@ function isDue(situation: Situation, reviews: readonly Review[]): boolean {
   return guard !== 'present' || endsSoon || syncedAt - at >= LEASE_PERIOD - SLACK;
 }
 
-function feedsUnderLongPolls({ feeds }: Situation, reviews: readonly Review[]): FeedStatus[] {
-  const withLongPolls = reviews.filter(({ counts, unfinished }) => unfinished || counts.long + counts.granting > 0);
-  return uniq(withLongPolls.flatMap((review) => review.feeds)).flatMap((id) => feeds.get(id) ?? []);
+/** A review that is under way has not named all its feeds yet. One that has been silent for a week has no long polls left. */
+function feedsUnderLongPolls({ feeds, now }: Situation, reviews: readonly Review[]): FeedStatus[] {
+  const ids = reviews.some(({ unfinished }) => unfinished)
+    ? [...feeds.keys()]
+    : uniq(reviews.flatMap((review) => (review.counts.long + review.counts.granting > 0 ? review.feeds : [])));
+  return ids.flatMap((id) => feeds.get(id) ?? []).filter((feed) => !isLongSilent(feed, now));
 }
 
 export async function queueRenewal(

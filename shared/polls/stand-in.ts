@@ -1,13 +1,16 @@
 /** Which objects kubenudge nudges in place of their polls. No I/O: the time is a parameter. */
+import { scopeIdsOf } from '../clouds/index.ts';
 import { type Profile, profileFor } from '../controllers/profiles.ts';
 import { pauseOver } from '../delivery/pauses.ts';
 import { keyFilter, type Selection, type SweptTarget } from '../feeds/sweep.ts';
 import type { ScopedKey } from '../model/key.ts';
 import type { ProviderFacts } from '../model/providers.ts';
+import { kindId } from '../model/target.ts';
 import { parseGoDuration } from '../providers/durations.ts';
 import { createProviderFinder, type Provider } from '../providers/find.ts';
 import { isLongFlag, LONGEST_SHORT_POLL } from '../providers/long-flags.ts';
 import type { Entry } from '../table/inventory.ts';
+import type { Review } from '../table/polls.ts';
 import type { Round, SweepFilter } from '../table/sweeps.ts';
 import type { KindSync } from '../table/syncs.ts';
 import { coverOfEntry, lacksOnlyItsFeed, type PollSituation } from './desired.ts';
@@ -59,7 +62,7 @@ export function lacksCoverUnderFlag(situation: PollSituation, kind: ServedKind, 
  */
 export function roundSelection(
   situation: PollSituation,
-  facts: ProviderFacts | undefined,
+  { facts, reviews }: { facts?: ProviderFacts; reviews: readonly Review[] },
   out: SweepFilter,
   { hourly }: Round,
 ): Selection {
@@ -67,6 +70,11 @@ export function roundSelection(
   const kindOf = createKindLookup(situation, facts);
   const isOut = keyFilter(out, region);
   const isInGap = keyFilter(hourly ?? { feeds: [] }, region);
+  // One feed that stays out must not have the whole inventory read in every round.
+  const outIds = new Set(out.feeds?.flatMap(scopeIdsOf));
+  const isUnconcerned = ({ basis, unfinished, feeds }: Review): boolean =>
+    out.feeds !== undefined && basis !== '' && !unfinished && !feeds.some((id) => outIds.has(id));
+  const unconcerned = new Set(reviews.filter(isUnconcerned).map((review) => review.kindId));
   const unlessPaused = (swept: SweptTarget): SweptTarget[] =>
     pauseOver(control, { target: swept.target, account: swept.key?.account }, now) ? [] : [swept];
 
@@ -83,7 +91,8 @@ export function roundSelection(
   return {
     ofKind(sync) {
       const kind = kindOf(sync);
-      const mayHaveLongPolls = sync.honoursPoll !== false && out.feeds?.length !== 0;
+      const mayHaveLongPolls =
+        sync.honoursPoll !== false && out.feeds?.length !== 0 && !unconcerned.has(kindId(sync.kind));
       const isWorthReading = hourly || mayHaveLongPolls || isLongFlag(kind.provider.poll, kind.profile);
       return isWorthReading ? (entry) => pick(kind, entry) : undefined;
     },

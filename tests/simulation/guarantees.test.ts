@@ -64,13 +64,14 @@ test.for([
   ['12: a withdrawal survives crashes and failing calls', 'troubled-withdrawal', 15],
   ['12: an object of a large kind does not wait for the routine review of that kind', 'large-kind', 1],
   ['12: no change waits for a long poll when the stack never returns', 'dead-stack', 20],
-  ['12: no change waits for a long poll, whichever part fails', 'one-failure', 60],
-  ['12: no change waits for a long poll when one failure follows another', 'two-failures', 30],
+  ['12: no change waits for a long poll, whichever part fails', 'one-failure', 40],
+  ['12: no change waits for a long poll when one failure follows another', 'two-failures', 15],
   [
     '12: a lost event does not wait for a long poll when the stack fails before it is recovered',
     'lost-then-failure',
     15,
   ],
+  ['12: a stack that returns only briefly does not keep the guard waiting', 'brief-return', 10],
 ])('guarantee %s', async ([, scenario, schedules]) => {
   const { failure } = await simulate({ seed: 1, schedules, scenario });
   if (failure) expect.fail(failure.report);

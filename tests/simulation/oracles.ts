@@ -305,7 +305,8 @@ const ORACLES: Record<number, Oracle> = {
   9: workIsBounded,
   10: promptWorkOvertakes,
   11: gapsAreMadeUpFor,
-  12: (stage) => [...noChangeWaitsForALongPoll(stage), ...longPollsNeedCover(stage)],
+  12: noChangeWaitsForALongPoll,
+  13: longPollsNeedCover,
 };
 
 export const judge = (stage: Stage) => [

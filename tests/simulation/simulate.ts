@@ -12,7 +12,7 @@ import {
   troubledHold,
 } from './scenarios/bulk.ts';
 import { catchUp, checks, delivery, discovery, install, lateLook, restore } from './scenarios/churn.ts';
-import { deadStack, lostThenFailure, oneFailure, twoFailures } from './scenarios/failures.ts';
+import { briefReturn, deadStack, lostThenFailure, oneFailure, twoFailures } from './scenarios/failures.ts';
 import { briefLoss, flapping, hubGap, silence, troubledReturn } from './scenarios/feeds.ts';
 import { lostEvent, recoveredGap } from './scenarios/history.ts';
 import { burst, feedback, flood, lostRoute, storm, urgent } from './scenarios/merging.ts';
@@ -94,10 +94,11 @@ const MIX = {
   'last-moment': [lastMoment, 120],
   'changed-mind': [changedMind, 240],
   'large-kind': [largeKind, 1],
-  'dead-stack': [deadStack, 120],
+  'dead-stack': [deadStack, 200],
   'one-failure': [oneFailure, 60],
   'two-failures': [twoFailures, 30],
   'lost-then-failure': [lostThenFailure, 15],
+  'brief-return': [briefReturn, 10],
 } as const;
 
 export type ScenarioName = keyof typeof MIX;

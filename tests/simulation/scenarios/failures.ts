@@ -216,3 +216,14 @@ export const lostThenFailure: Scenario = async (stage) => {
   failAt(lostAt + random.between(-MINUTE, 30 * MINUTE), part, spanOf(stage));
   await play();
 };
+
+/** The way to the cluster comes back for just long enough to renew the Lease, and then the stack goes for good. */
+export const briefReturn: Scenario = async (stage) => {
+  const { random } = stage;
+  const { changeAt, failAt, play } = await fleet(stage, false);
+  const span = random.between(15 * MINUTE, 44 * MINUTE);
+  failAt(SECOND, random.pick(['nudge', 'the way to the cluster', 'the worker', 'the table']), span);
+  changeAt(random.between(SECOND, 5 * MINUTE));
+  failAt(span + random.between(30 * SECOND, 4 * MINUTE), 'the whole stack', FOR_GOOD);
+  await play();
+};

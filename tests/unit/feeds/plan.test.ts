@@ -167,3 +167,11 @@ describe('with history', () => {
     expect(plan({ config, now, feeds: [back(read(80))], requests: [request] }).start.filter.feeds).toEqual([feed(1)]);
   });
 });
+
+test('an hourly round for 4,000 silent feeds fits a table item', () => {
+  const feeds = Array.from({ length: 4000 }, (_, n) => ({ ...feed(n), state: 'silent' }));
+  const given = { feeds, mayHave: { longPolls: true }, times: { notBefore: 0, hourlyAt: HOUR }, now: HOUR };
+  const { start } = planRound(situationOf(given));
+  expect(start.round.hourly.feeds).toHaveLength(4000);
+  expect(JSON.stringify(start).length).toBeLessThan(300_000);
+});
