@@ -64,7 +64,8 @@ const ALSO_IN_REGIONS = ['autoscalingPolicies', 'clusters', 'jobs', 'workflowTem
 /** As `keysOfReference`, and for a relative name, its key in each service that has such a collection. */
 export function keysForName(text: string): ScopedKey[] {
   const keys = keysOfReference(text);
-  if (keys || !isWholeName(text) || text.includes('//')) return keys ?? [];
+  // Other roots are left out, since `apps/web` is more likely a Kubernetes object's namespace and name.
+  if (keys || !/^(projects|folders|organizations)\/[^/]/.test(text)) return keys ?? [];
   const [collection] = ownStepsOf(parseName('', text));
   if (collection === undefined) return [keyOf(parseName('cloudresourcemanager', text))];
   const isOfCompute = /^projects\/[^/]+\/(global|regions|zones)\//.test(text) && !ALSO_IN_REGIONS.includes(collection);

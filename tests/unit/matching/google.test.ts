@@ -400,7 +400,7 @@ describe('a name that someone types', () => {
     expect(keysForName(text).filter((key) => sameResource(key, identify(object).keys[0]))).toHaveLength(1);
   });
 
-  it.each(['jobs', 'https://example.com/projects/acme-live/topics/jobs', 'projects/'])(
+  it.each(['jobs', 'https://example.com/projects/acme-live/topics/jobs', 'projects/', 'apps/storefront'])(
     'gives no key for %s',
     (text) => {
       expect(keysForName(text)).toEqual([]);
