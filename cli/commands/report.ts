@@ -39,5 +39,5 @@ async function report(options: ReportOptions): Promise<void> {
     if (check) return formatReadiness(summary.readiness);
     return html === undefined ? formatSummary(summary) : '';
   });
-  if (check && !summary.readiness.ready) throw new OperationError('long polls are not shown to be safe');
+  if (check && !summary.readiness.ready) throw new OperationError('long polls are not yet proven safe');
 }

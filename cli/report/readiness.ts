@@ -53,8 +53,8 @@ function checkWatched({ clusters, until }: Facts): Finding {
   const times = some(short.map(({ name, watched }) => `${name} for ${spelled(watched / 1000)}`));
   return {
     result: 'failed',
-    detail: `${DAYS_NEEDED} days of the last 7 are needed, and the period covers ${times}.`,
-    fix: 'Let kubenudge run for a week, and check again without --since.',
+    detail: `It takes ${DAYS_NEEDED} days. Watched in this period: ${times}.`,
+    fix: 'Let kubenudge run for a week, and report on all of it.',
   };
 }
 
@@ -200,7 +200,7 @@ export function readinessOf(facts: Facts, totals: FiguresView): Readiness {
 }
 
 export function verdictOf({ ready, checks }: Readiness): string {
-  if (!ready) return 'Long polls are not shown to be safe yet';
+  if (!ready) return 'Long polls are not yet proven safe';
   return checks.some(({ result }) => result === 'warning')
     ? 'Long polls are safe, within a limit'
     : 'Long polls are safe';

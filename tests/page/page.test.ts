@@ -162,7 +162,7 @@ test('the verdict comes first, and each bar says what it stands for', async () =
 
 test('an empty stack gets words in place of charts, and no figure that was not watched', async () => {
   const { page } = await open(await fileOf('empty'));
-  expect(await page.innerText('h1')).toBe('Long polls are not shown to be safe yet');
+  expect(await page.innerText('h1')).toBe('Long polls are not yet proven safe');
   expect([await page.locator('svg').count(), await page.locator('.empty').count()]).toEqual([0, 6]);
   expect(await page.locator('.figure').allInnerTexts()).toEqual(['–', '0', '–', '–']);
 });

@@ -61,7 +61,7 @@ function savedTile({ savings: { watchedSeconds, totals } }: Summary): Element {
   const { saved, before, spared } = totals;
   if (watchedSeconds === 0) return tile('Reads saved', UNKNOWN, 'No time has been watched yet');
   const time = spelled(watchedSeconds);
-  if (saved > 0) return tile('Reads saved', percent(saved, before), `${whole(saved)} in ${time}`);
+  if (saved > 0) return tile('Reads saved', percent(saved, before), `${whole(saved)} in ${time}, computed`);
   return tile('Reads saved', 'None', spared > 0 ? 'More were caused than spared' : `No long polls in ${time}`);
 }
 

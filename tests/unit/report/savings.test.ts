@@ -1,5 +1,5 @@
 /** The meter and `report` on a table in memory, with a clock that the tests move. */
-import { range } from 'es-toolkit';
+import { range, sum } from 'es-toolkit';
 import { describe, expect, test } from 'vitest';
 import { createMeter } from '../../../functions/discover/meter.ts';
 import { DAY, HOUR, MINUTE } from '../../../shared/clock.ts';
@@ -11,6 +11,7 @@ import { putDelivery } from '../../../shared/table/deliveries.ts';
 import { positionAt, readJournal } from '../../../shared/table/journal.ts';
 import { putCensus, putWoken } from '../../../shared/table/meter.ts';
 import { updateProviderFacts } from '../../../shared/table/providers.ts';
+import { putSignal } from '../../../shared/table/signals.ts';
 import { putStretch } from '../../../shared/table/tallies.ts';
 import { KINDS } from '../../support/kinds.ts';
 import { startHub } from '../evidence/hub.ts';
@@ -86,7 +87,7 @@ describe('savings', () => {
     await hub.run(6 * HOUR);
     const { watchedSeconds, totals, days } = await hub.savings();
     expect([first.watchedSeconds, watchedSeconds, totals.spared]).toEqual([6 * 3600, 12 * 3600, 71]);
-    expect(days.reduce((sum, { before }) => sum + before, 0)).toBe(72);
+    expect(sum(days.map(({ before }) => before))).toBe(72);
   });
 
   test('follow objects that come, and a change that no count shows', async () => {
@@ -116,8 +117,8 @@ describe('savings', () => {
     const { totals, days } = await hub.savings();
     expect(totals).toMatchObject({ spared: 284, caused: { nudges: 3, standingIn: 5, grants: 1 }, saved: 275 });
     expect(days).toHaveLength(3);
-    expect(days.reduce((sum, { saved }) => sum + saved, 0)).toBeCloseTo(275, -0.5);
-    expect(hub.measured('polls.reads-saved').reduce((a, b) => a + b)).toBeCloseTo(275);
+    expect(sum(days.map(({ saved }) => saved))).toBeCloseTo(275, -0.5);
+    expect(sum(hub.measured('polls.reads-saved'))).toBeCloseTo(275);
 
     const daily = hub.stored().flatMap((items) => items.filter(({ pk }) => pk === 'daily'));
     expect(JSON.stringify(daily)).not.toMatch(new RegExp(`orders|operator|${ACCOUNT}`));
@@ -128,7 +129,26 @@ describe('savings', () => {
     expect((await hub.savings()).days).toEqual([]);
   });
 
-  test('cost no call at a sync that comes before the meter is due', async () => {
+  test('count each minute once in the daily totals, whichever write of the meter fails', async () => {
+    const hub = await start({ long });
+    const { put, putMany } = hub.table;
+    for (const [index, failing] of [/^meter#test census#/, /^meter#test meter$/, /^daily /].entries()) {
+      const refuse = ({ pk, sk }) => failing.test(`${pk} ${sk}`) && Promise.reject(new Error('throttled'));
+      hub.table.put = (item, condition) => refuse(item) || put(item, condition);
+      hub.table.putMany = (items) => items.map(refuse).find(Boolean) || putMany(items);
+      hub.add(`new-${index}`);
+      hub.after(10 * MINUTE);
+      await hub.tick();
+      Object.assign(hub.table, { put, putMany });
+      hub.after(10 * MINUTE);
+      await hub.tick();
+    }
+    const { days } = await hub.savings();
+    // One, two and three objects have each been known for two polls.
+    expect([hub.count('record.failed'), sum(days.map(({ before }) => before))]).toEqual([3, 2 * (1 + 2 + 3)]);
+  });
+
+  test('cost no write at a sync that comes before the meter is due', async () => {
     const hub = await start({ long });
     const { length } = hub.written;
     await hub.after(MINUTE).sync();
@@ -137,7 +157,7 @@ describe('savings', () => {
     expect((await hub.savings()).watchedSeconds).toBe(60);
   });
 
-  test("stand beside the cost of docs/performance.md's idle stack", async () => {
+  test('stand beside the cost of the stack, which is not shared out', async () => {
     const hub = await start({ long });
     await hub.run(HOUR);
     const { cost } = await hub.savings();
@@ -175,7 +195,27 @@ describe('at any size', () => {
     expect([totals.changes, listed.filter(({ changes }) => changes === 1).length]).toEqual([feeds, feeds]);
     expect(savings.totals.spared).toBe(namespaces + 3);
     expect(Math.max(...hub.answers)).toBeLessThan(LAMBDA_ANSWER);
-    expect(hub.answers.reduce((a, b) => a + b)).toBeGreaterThan(2 * LAMBDA_ANSWER);
+    expect(sum(hub.answers)).toBeGreaterThan(2 * LAMBDA_ANSWER);
+  });
+
+  test('every gap of every feed is counted', async () => {
+    const hub = await start({ long });
+    const { now } = hub.after(7 * DAY).state;
+    const gaps = range(100, 0, -1).map((hours) => ({ from: now - hours * HOUR, until: now - hours * HOUR + MINUTE }));
+    for (const index of range(1500))
+      await putSignal(hub.table, 'heartbeat', { account: `${1e11 + index}`, region: 'eu-west-1', at: now, gaps });
+    expect((await hub.report()).totals.gaps).toBe(150_000);
+    expect(Math.max(...hub.answers)).toBeLessThan(LAMBDA_ANSWER);
+    expect(sum(hub.answers)).toBeGreaterThan(LAMBDA_ANSWER);
+  });
+
+  test('a kind with more namespaces than an item holds keeps its totals, and a narrowed report says so', async () => {
+    const hub = await start({ long });
+    const line = (index) => ({ cluster: 'test', kind: KIND, namespace: `team-${index}`, counts: { catchUps: 1 } });
+    await putWoken(hub.table, hub.context.clock, 'test', range(5000).map(line));
+    const { savings, cannotKnow } = await hub.report();
+    expect([savings.totals.caused.catchUps, cannotKnow]).toEqual([5000, []]);
+    expect((await hub.report(DAY, { namespace: 'team-4999' })).cannotKnow).toEqual([expect.stringMatching(/too many/)]);
   });
 
   test('the largest stretch fits a table item', () => {
