@@ -195,11 +195,15 @@ const everythingHasAnOutcome: Oracle = function* (stage) {
   if (leaked || JSON.stringify(stage.stack.items()).includes(PAYLOAD)) yield 'a payload or a spec was kept';
 };
 
-/** A fault may leave a copy of a message, but copies must not beget copies. Each event may leave a call for the drain. */
+/**
+ * A fault may leave a copy of a message, but copies must not beget copies. Each event may leave a call for the drain. So
+ * may each sync and its renewal, while the stack is too broken to take those calls.
+ */
 const workIsBounded: Oracle = function* ({ world, stack }) {
   const { queued, events, objects, mostWakeUps, stalls, faultySpans } = world.history;
   for (const [name, { mostMessages }] of queued) {
-    const most = 20 + 4 * events.size + (stack.clusters.has(name) ? 2 * objects.length : 0);
+    const most =
+      20 + 4 * events.size + (stack.clusters.has(name) ? 2 * (objects.length + world.history.syncsWhileDown) : 0);
     if (mostMessages > most) yield `${mostMessages} messages were queued for ${name} at once`;
   }
   if (mostWakeUps > MOST_WAKE_UPS) yield `a target had ${mostWakeUps} wake-ups waiting`;

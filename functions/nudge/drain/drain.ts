@@ -23,7 +23,7 @@ import { readClusterSync } from '../../../shared/table/syncs.ts';
 import { TicketReader } from '../../../shared/table/tickets.ts';
 import type { NudgeContext } from '../context.ts';
 import { choose } from './choose.ts';
-import { handOut, takeBack } from './hand-out.ts';
+import { handOut, overdueTest, takeBack } from './hand-out.ts';
 import { Flight } from './in-flight.ts';
 import { type FullWindows, Room } from './room.ts';
 import { storeWoken } from './woken.ts';
@@ -132,8 +132,9 @@ async function step(
     return { claims: {}, turns, nextAt: Number.POSITIVE_INFINITY };
 
   const now = clock.now();
+  const isOverdue = await overdueTest(context, name, marks, now);
   // Once a cluster has no worker, that worker's results are refused.
-  const [overdue, flying] = partition(marks, ({ until, toWorker }) => until <= now || (toWorker && !hasWorker));
+  const [overdue, flying] = partition(marks, (mark) => isOverdue(mark) || (mark.toWorker && !hasWorker));
   const flight = new Flight(config, hasWorker, marks, now);
   const room = new Room(table, name, drains, full, now);
   const choice = await choose({ context, cluster, control, reader, room, flight, turns, now });

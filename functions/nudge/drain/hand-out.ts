@@ -1,4 +1,5 @@
 /** Hands chosen tickets to `nudge` or to the cluster's worker, and takes back those that no result came for. */
+
 import { partition } from 'es-toolkit';
 import pMap from 'p-map';
 import { conclude } from '../../../shared/backlog/backlog.ts';
@@ -9,6 +10,7 @@ import type { ReadsLine } from '../../../shared/model/reads.ts';
 import { sendNudges } from '../../../shared/queues/nudges.ts';
 import { workerQueues } from '../../../shared/queues/queues.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
+import { readGuardRecord } from '../../../shared/table/guards.ts';
 import { changeRows, readWaiting } from '../../../shared/table/rows.ts';
 import { deleteInFlight, type InFlight, putInFlight, type Ticket } from '../../../shared/table/tickets.ts';
 import { admit, isShadowed } from '../admit.ts';
@@ -37,6 +39,21 @@ async function stillWaiting<T>(context: NudgeContext, all: readonly T[], ticketO
   const repair = (ticket: Ticket) => changeRows(context, [{ target: ticket.target, apply: (row) => row }], [ticket]);
   await pMap(leftOver.map(ticketOf), repair, AT_ONCE);
   return current;
+}
+
+/**
+ * Tells the marks whose time is up. One that waits longer than usual is also given up on once a later renewal of the
+ * Lease has come back: the way is open then, so its own message must have been lost.
+ */
+export async function overdueTest(
+  { table }: NudgeContext,
+  cluster: string,
+  marks: readonly InFlight[],
+  now: number,
+): Promise<(mark: InFlight) => boolean> {
+  const waitsLonger = marks.some(({ sentAt, until }) => sentAt + PATIENCE.first < now && now < until);
+  const openAt = (waitsLonger ? await readGuardRecord(table, cluster) : undefined)?.renewed?.at ?? 0;
+  return ({ sentAt, until }) => until <= now || sentAt + PATIENCE.first < openAt;
 }
 
 /** Counts each of these attempts as failed. A result that comes after all still ends its work. */
@@ -92,16 +109,24 @@ export async function handOut(
     toWorker: hasWorker,
     isLone: lone.has(handedOut.ticket),
   });
-  await putInFlight(context.table, tickets.map(markOf));
-  await sendNudges(
-    context.queues,
-    hasWorker ? workerQueues(cluster.name).inbox : 'nudges',
-    tickets.map((each) => ({
-      ...each,
-      attempt: afterWaiting(each, now),
-      shadow: hasWorker && isShadowed(cluster, each),
-    })),
-  );
+  const marks = tickets.map(markOf);
+  const nudges = tickets.map((each) => ({
+    ...each,
+    attempt: afterWaiting(each, now),
+    shadow: hasWorker && isShadowed(cluster, each),
+  }));
+  await putInFlight(context.table, marks);
+  try {
+    await sendNudges(context.queues, hasWorker ? workerQueues(cluster.name).inbox : 'nudges', nudges);
+  } catch (error) {
+    // No inbox may hold these, so nothing is gained by waiting longer than usual.
+    const until = now + PATIENCE.first;
+    await putInFlight(
+      context.table,
+      marks.flatMap((mark) => (mark.until > until ? { ...mark, until } : [])),
+    );
+    throw error;
+  }
   const reads = charged.filter((each) => cluster && !isShadowed(cluster, each)).flatMap(readsCausedBy);
   return { sent: tickets.length, lostRoom: charged.length < patching.length, reads };
 }

@@ -77,6 +77,8 @@ export class History {
   readonly withdrawals = new Map<string, number[]>();
   /** The most wake-ups that one target has had waiting at once. */
   mostWakeUps = 0;
+  /** How many syncs began while a part of the stack was down. */
+  syncsWhileDown = 0;
   /** How many tickets of the backlog have been read. */
   ticketsRead = 0;
   /** When work was left with nothing but the minute's tick to carry it on. */

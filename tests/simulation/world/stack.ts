@@ -150,6 +150,7 @@ export class Stack {
 
   /** Invokes `discover`, and has the cluster's worker run a round. Without a cluster, this is the schedule's tick. */
   sync(request = {}): void {
+    if (request.cluster && this.down.size > 0) this.#world.history.syncsWhileDown++;
     this.clusters.get(request.cluster)?.worker?.sync();
     const { random } = this.#world;
     const hurried = this.#world.suffers('listing') ? 3 * SECOND + random.between(20, 200) : undefined;
