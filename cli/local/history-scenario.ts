@@ -4,7 +4,7 @@ import { valueAt } from '../../shared/json.ts';
 import { LOCAL } from '../../shared/runtime/local.ts';
 import type { LogLine } from './observer.ts';
 import { registerContext } from './register.ts';
-import { instanceTagged, queueChanged } from './sample.ts';
+import { queueChanged } from './sample.ts';
 import { SAMPLE, SAMPLE_OBJECTS, startSampleCluster } from './sample-cluster.ts';
 import { postEvents, type Scene, until } from './scenario.ts';
 import { startLocalStack } from './stack.ts';
@@ -46,7 +46,6 @@ export async function playHistoryScene(): Promise<Scene> {
     await pass(0);
     cloud.visibilityTimeout = 5;
     await postEvents(stack, [queueChanged(SAMPLE.queue)], '/history');
-    await postEvents(stack, [instanceTagged(SAMPLE.instance)]);
     await pass(config.timing.historyLag + MINUTE);
     await until(title, () => outcomes('sent').length > 0);
     const remark = `16 minutes later the timeout is ${cloud.visibilityTimeout} s again; CloudTrail's history is a model here`;
