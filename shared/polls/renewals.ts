@@ -37,10 +37,11 @@ const answersForLongPolls = ({ cluster }: Situation, reviews: readonly Review[])
 
 /** Until all is well there is a renewal after every sync, so that grants start soon and a short Lease does not lapse. */
 function isDue(situation: Situation, reviews: readonly Review[]): boolean {
-  const { cluster, syncedAt, guard, guardRecord } = situation;
+  const { cluster, syncedAt, guard, guardRecord, now } = situation;
   // Before the first complete sync, `syncedAt` is the time of the registration.
   const hasNewSync = syncedAt !== cluster.addedAt && syncedAt > (guardRecord?.triedFor ?? 0);
-  if (!hasNewSync || !answersForLongPolls(situation, reviews)) return false;
+  // An old sync does not show that what has been queued since, such as a recovered event, can still be delivered.
+  if (!hasNewSync || now - syncedAt > 2 * LEASE_PERIOD || !answersForLongPolls(situation, reviews)) return false;
   const { at = 0, lasts = 0 } = guardRecord?.renewed ?? {};
   const endsSoon = at + lasts - syncedAt < 2 * LEASE_PERIOD;
   return guard !== 'present' || endsSoon || syncedAt - at >= LEASE_PERIOD - SLACK;
