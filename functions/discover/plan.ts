@@ -84,8 +84,11 @@ const lostPartOf = (situation: SweepSituation, feed: FeedStatus): FeedPart =>
  * open, because it looks the same as one whose gap is about to be stored.
  */
 function realRequests({ feeds, requests }: SweepSituation): SweepRequest[] {
-  const gapless = new Set(feeds.filter(({ gaps }) => gaps.length === 0).map(feedId));
-  return requests.filter(({ of }) => !of || of.service !== undefined || !gapless.has(feedId(of)));
+  const byId = new Map(feeds.map((feed) => [feedId(feed), feed]));
+  return requests.filter((request) => {
+    const feed = request.of && byId.get(feedId(request.of));
+    return !feed || lostSince(feed, request).length > 0;
+  });
 }
 
 /** One sweep serves all that is due, and none starts before the last has ended. So sweeps cannot pile up. */

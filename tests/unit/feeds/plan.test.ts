@@ -110,6 +110,12 @@ test('a request waits while the last sweep is unfinished, its feed is not fully 
   }
 });
 
+test('a signal that overtook another starts no sweep, although its feed has had a gap before', () => {
+  const feeds = [live(HOUR, [{ from: 0, until: HOUR }])];
+  const startOf = (from) => plan({ feeds, requests: [{ ...returned(1), from }] }).start?.filter;
+  expect([startOf(0), startOf(2 * HOUR)]).toEqual([{ feeds: [feed(1)] }, undefined]);
+});
+
 test('more feeds than an item can list are swept as everything', () => {
   const requests = Array.from({ length: LIMITS.feeds + 1 }, (_, n) => returned(n));
   expect(plan({ requests }).start.filter).toEqual({});
