@@ -149,8 +149,16 @@ export async function* playPollScenario(onReport?: (facts: Facts) => void): Asyn
       polls.after,
       true,
     );
-    yield await play("A silent feed: the account's heartbeats stop for 18 minutes", timing.silentAfter + MINUTE, false);
-    yield await play('The feed returns, which starts a sweep, and stays live for an hour', polls.after, true);
+    yield await play(
+      "A silent feed: the account's heartbeats stop for 18 minutes. History makes up for it, so the long polls stay",
+      timing.silentAfter + MINUTE,
+      false,
+    );
+    yield await play(
+      'The feed returns. Only the database is swept, since history lacks the notices of RDS',
+      LONGEST_SKIP,
+      true,
+    );
     if (!onReport) return;
     yield await playMorning();
     onReport(await gather(call, DAY));

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { expect, onTestFinished, test } from 'vitest';
-import { HOUR, MINUTE, systemClock } from '../../shared/clock.ts';
+import { MINUTE, systemClock } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
 import { ACCOUNT, startAdmin } from '../pipeline/admin/support.ts';
 import { startFakeCloud } from '../support/fake-cloud.ts';
@@ -20,7 +20,7 @@ const PATIENCE = 120_000;
 /** Under the default budget each of the three rounds would take 50 s. The simulation checks that budgets are kept. */
 const BUDGETS = { service: { nudges: 100 }, cluster: { nudges: 100 } };
 
-test('covered objects stop polling, are stood in for while their feed is silent, and poll again after six hours of that', async () => {
+test('covered objects stop polling, are stood in for while their feed is silent, and poll again after polls.withdrawAfter', async () => {
   await buildProvider();
   const [cluster, cloud] = await Promise.all([realCluster(), startFakeCloud()]);
   let provider: ReturnType<typeof startProvider>;
@@ -41,12 +41,18 @@ test('covered objects stop polling, are stood in for while their feed is silent,
   const clock = { ...systemClock, now: () => Date.now() + ahead };
   const { contexts, settle, register, send, signalsOf, sync, cli, json, count, invoke } = await startAdmin({
     clock,
-    settings: { providerConfigs: { default: ACCOUNT }, budgets: BUDGETS },
+    settings: {
+      providerConfigs: { default: ACCOUNT },
+      budgets: BUDGETS,
+      polls: { withdrawAfter: '40m' },
+      timing: { historyEvery: '0s' },
+    },
   });
   contexts.set('prod', cluster);
   await register('prod');
   async function renewAndCheckIn() {
     expect(await runGuardOn(cluster.server, clock)).toMatchObject({ released: 0 });
+    await invoke('discover', {});
     await sync('prod');
     await settle();
   }
@@ -97,9 +103,9 @@ test('covered objects stop polling, are stood in for while their feed is silent,
   await expectOnlyUncoveredToPoll();
   expect(count('polls.stood-in')).toBe(COVERED);
 
-  // The stack and its guard go on running, at the longest steps that keep the Lease fresh.
-  for (let passed = 0; passed < 6 * HOUR; passed += 20 * MINUTE) {
-    ahead += 20 * MINUTE;
+  // The stack and its guard go on running, in steps that are too short to be a gap of the hub.
+  for (let steps = 0; steps < 2; steps++) {
+    ahead += 12 * MINUTE;
     await renewAndCheckIn();
   }
   await untilLong(0);

@@ -16,9 +16,9 @@ test('the demo shows drift corrected, a duplicate dropped, a burst merged, noise
   expect(scenes[4]).toContain('prod Record/www, standby Record/www');
   const long = /polls +Queue\/orders 1[012]h\w+, Queue\/invoices 1[012]h\w+, Instance\/shop-db short\n.*reads a Secret/;
   expect(scenes[5]).toMatch(long);
-  expect(scenes[6]).toMatch(
-    /orders short, Queue\/invoices short, Instance\/shop-db short\n.*2 short \(its feed is silent/,
-  );
+  expect(scenes[6]).toMatch(long);
+  expect(scenes[6]).toMatch(/nudges +none/);
+  expect(scenes[7]).toMatch(/nudges +prod Instance\/shop-db\n/);
   expect(scenes[7]).toMatch(long);
   expect(scenes.at(-1)).toMatch(/1 routed \(recovered from history\).*nudges +prod Queue\/orders\n.*is 30 s again/s);
 });
