@@ -97,8 +97,7 @@ export function organisationBill({ single, batched }, { large }) {
       forwarded(batched.Unrouted),
     ),
     historyBill(single, changes * (2 + otherWritesPerChange), 2 * changes),
-    counted('Sweeps after gaps, or withdrawals of long polls in their place', inGaps, bulk),
-    counted('Long polls granted again', inGaps, bulk),
+    counted('A round of standing in and a sweep for each gap, as if there were no history', 2 * inGaps, bulk),
     [
       'Discovery, in proportion to the idle cluster',
       undefined,
