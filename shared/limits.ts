@@ -15,7 +15,7 @@ export const LIMITS = {
   keyBytes: 1000,
   /** An event id, call name or principal, as logged and stored. A longer id is hashed, and the others are cut. */
   identifierLength: 256,
-  /** A request body sent to the Azure function or the local stack. Lambda itself takes 6 MB. */
+  /** A request body sent to a cloud's webhook or the local stack. Lambda itself takes 6 MB. */
   requestBytes: 5 * MiB,
   /** What a body sent to the local stack may unzip to. CloudTrail's logs shrink about tenfold. */
   unzippedRequestBytes: 100 * MiB,

@@ -17,6 +17,7 @@ import { DEAD_REPORTS, QUEUES } from '../../shared/queues/queues.ts';
 import { AWS_EVENTS, callEvent } from '../fixtures/events/index.ts';
 import { gridEvent, urlRequest } from '../support/azure.ts';
 import { runCli } from '../support/cli.ts';
+import { pushOf, topicUpdated, WITH_GOOGLE } from '../support/google.ts';
 import { startMoto } from '../support/moto.ts';
 import { matches } from '../unit/infra/event-pattern.ts';
 import { deploymentOf, HUB } from '../unit/infra/settings.ts';
@@ -24,7 +25,12 @@ import { filledIn } from './support/packaged.ts';
 import { node24, succeed } from './support/programs.ts';
 
 const SECRET = 'a-secret-that-is-long-enough';
-const SETTINGS = { workers: ['aks'], azure: { secretId: 'kubenudge/azure' }, exclude: { accounts: ['999988887777'] } };
+const SETTINGS = {
+  workers: ['aks'],
+  azure: { secretId: 'kubenudge/azure' },
+  ...WITH_GOOGLE,
+  exclude: { accounts: ['999988887777'] },
+};
 
 const signalsNow = () => healthyMember('prod', deploymentOf(SETTINGS).config)(HUB, Date.now());
 
@@ -227,5 +233,11 @@ describe("each function's zip, against that stack", () => {
     const { result } = await invoke('azure', urlRequest([gridEvent('pay')], { 'x-kubenudge-secret': SECRET }));
     expect(result.statusCode).toBeLessThan(300);
     expect(await drain('events')).toMatchObject([{ id: 'write-pay' }]);
+  });
+
+  // The zip would ask Google for the keys of a well-formed token, so only the local stack is given those.
+  it('google refuses a push that has no token', async () => {
+    const { result } = await invoke('google', urlRequest(pushOf(topicUpdated('orders')), {}));
+    expect([result.statusCode, await drain('events')]).toEqual([401, []]);
   });
 });

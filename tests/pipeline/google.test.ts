@@ -16,10 +16,12 @@ async function start(clusterSettings = {}) {
   const gke = await admin.context('gke');
   await gke.install(TOPIC, { declares: ['status.lastHandledReconcileAt'] });
   for (const object of [topicObject('orders'), topicObject('trial', 'shop-test')]) await gke.apply(object);
+  const runGuard = await admin.guard(gke);
   await admin.register('gke', clusterSettings);
   /** Lets some minutes pass, then has Pub/Sub push these entries, and the cluster be synced twice. */
   async function after(minutes, entriesNow = () => []) {
     ahead += minutes * MINUTE;
+    await runGuard();
     for (const entry of entriesNow()) expect(await push(admin.url, entry)).toBe(202);
     await admin.settle();
     for (let syncs = 0; syncs < 2; syncs++) {
