@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
+import { once } from 'es-toolkit';
 import { onTestFinished, vi } from 'vitest';
 import { installGuard } from '../../cli/local/guard.ts';
 import type { AwsCall, LogLine } from '../../cli/local/observer.ts';
@@ -57,11 +58,13 @@ export async function startPipeline({ settings = {}, ...options }: Options = {})
         ?.push(value),
     ...options,
   });
+  // A test may stop the stack itself.
+  const close = once(stack.close);
   const owned: TestCluster[] = [];
   onTestFinished(async () => {
     // The clusters go first, which ends any call that a test has left hanging.
     await Promise.all(owned.map((cluster) => cluster.close()));
-    await stack.close();
+    await close();
     keepForAudit(calls);
   });
 
@@ -102,6 +105,7 @@ export async function startPipeline({ settings = {}, ...options }: Options = {})
 
   return {
     ...stack,
+    close,
     table: stackTable(stack.runtime),
     queues: stackQueues(stack.runtime),
     logs,
