@@ -244,7 +244,8 @@ describe('notifications and Kubernetes Events', () => {
     for (const some of [['a', 'b'], ['c'], ['d']]) {
       const eventTime = new Date(clock.now()).toISOString();
       await tick(...some.map((name) => queueChanged(name, { ...by('provider'), eventTime })));
-      await pass(11 * MINUTE);
+      // That is the longest that a verdict waits for the cloud's history.
+      await pass(41 * MINUTE);
       expect((await details('Unannounced Change')).at(-1)).toMatchObject({ targetCount: some.length });
       expect(await details('Kind Lost Cover')).toHaveLength(some.includes('a') ? 0 : 1);
     }

@@ -1,4 +1,4 @@
-import { sortBy } from 'es-toolkit';
+import { sortBy, uniqBy } from 'es-toolkit';
 import type { Selector } from '../../../shared/admin/inputs.ts';
 import type { InputOf } from '../../../shared/admin/operations.ts';
 import { type ChangeView, maybeTimeView, timeView } from '../../../shared/admin/views.ts';
@@ -96,7 +96,9 @@ function isWanted({ by, outside, account }: InputOf<'changes'>, { change, outcom
   return names.some((name) => name?.toLowerCase().includes(by.toLowerCase()));
 }
 
-async function viewsOf(admin: Admin, rows: readonly Row[]): Promise<ChangeView[]> {
+async function viewsOf(admin: Admin, all: readonly Row[]): Promise<ChangeView[]> {
+  // An event with many targets that is delivered again may split them among other entries than the first time.
+  const rows = uniqBy(all, ({ change, target }) => `${change.id} ${targetId(target)}`);
   const followed = rows.filter((row): row is Row & { writtenAt: number } => row.writtenAt !== undefined);
   const corrections = await correctionsAmong(admin, followed).catch((error: unknown) => {
     tolerantReader(admin).passOver(error);

@@ -232,6 +232,13 @@ describe('the output of changes', () => {
       expect(await cli('changes', ...bad.split(' '))).toMatchObject({ code: 2, stdout: '' });
   });
 
+  it('has a target once, although a redelivery has split its event differently', async () => {
+    const { change, write, json, entryOf } = await withJournal();
+    const targets = ['a', 'b'].map((name) => entryOf(name).target);
+    await write(change('a', 0, { targets, id: 'same' }), change('b', 0, { id: 'same' }));
+    expect(names(await json()).sort()).toEqual(['a', 'b']);
+  });
+
   it('fits the terminal, and keeps hostile names as text there and in a spreadsheet', async () => {
     const { change, write, text, entryOf } = await withJournal();
     const hostile = ['=1+1', ' +cmd', '@SUM(A1)', '-2', '\t=1', 'a;=1', '"\n=1', '\u001b[2J\u202e', '語'.repeat(200)];
