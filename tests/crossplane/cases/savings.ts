@@ -12,19 +12,21 @@ import { longPollOf } from '../support/kubenudge.ts';
 import { QUIET, test } from '../support/scene.ts';
 
 /** upjet waits this long after each read, so a poll has to be long beside the time that a read takes on a busy machine. */
-const POLL = '8s';
-const LONG_POLLS_FOR = 120_000;
+const POLL = 8000;
+const LONG_POLLS_FOR = 150_000;
 const OBJECTS = 4;
 
 test('the savings agree within a tenth with the reads that a control group made and the others did not', async ({
   scene,
   annotate,
 }) => {
-  scene.startProvider({ poll: POLL });
-  const createGroup = (name, options?) =>
-    Promise.all(times(OBJECTS, (index) => scene.create(QUEUE, `${name}${index}`, options)));
+  scene.startProvider({ poll: `${POLL}ms` });
+  // Objects that poll in step would all be counted, or all be missed, at either end of the measurement.
+  const createInTurn = (name, index, options?) =>
+    sleep((index * POLL) / OBJECTS).then(() => scene.create(QUEUE, `${name}${index}`, options));
+  const createGroup = (name, options?) => Promise.all(times(OBJECTS, (index) => createInTurn(name, index, options)));
   const [managed, control] = await Promise.all([createGroup('managed'), createGroup('control', { ignored: true })]);
-  const settings = { polls: { after: '1s', providerIntervals: { '*': POLL } } };
+  const settings = { polls: { after: '1s', providerIntervals: { '*': `${POLL}ms` } } };
   const kubenudge = await scene.startKubenudge({ settings, discoverEvery: 2000 });
   await sleep(QUIET);
 
@@ -47,7 +49,8 @@ test('the savings agree within a tenth with the reads that a control group made 
   await sleep(LONG_POLLS_FOR);
   await kubenudge.cli('clusters', 'add', CLUSTER, '--no-manage-polls');
   await untilAll('to lose its long poll', async (queue) => !(await longPollOf(queue)));
-  await sleep(QUIET);
+  // The withdrawals have put the polls in step again, so the end lies between two of them.
+  await sleep(1.3 * POLL);
   const end = await measure();
 
   const [reported, real] = [end.saved - start.saved, end.reallySaved - start.reallySaved];
