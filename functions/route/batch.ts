@@ -1,4 +1,3 @@
-import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import { queueNudges } from '../../shared/backlog/backlog.ts';
 import type { Deadline } from '../../shared/clock.ts';
@@ -18,14 +17,14 @@ import { rowId } from '../../shared/table/rows.ts';
 import { readSchedulesAhead } from '../../shared/table/schedules.ts';
 import type { Heard, Journal } from './journal.ts';
 import { createLookup } from './lookup.ts';
+import { partsOf, takeStep } from './parts.ts';
 import { createPeerReader } from './peers.ts';
 import { rankHits } from './ranks.ts';
 import { writeReceipts } from './receipts.ts';
 import { type Scheduler, scheduleTarget } from './schedule.ts';
 import type { Strays } from './strays.ts';
 
-/** Nudges are queued after each step, so the first of a thousand do not wait for the last. A step fits one message. */
-const TARGETS = { perStep: 100, atOnce: 25 };
+const TARGETS_AT_ONCE = 25;
 const KEYS_LOGGED = 10;
 
 export interface RouteContext extends Scheduler {
@@ -65,10 +64,11 @@ export async function routeBatch(
   const batch = { ...context, lookUp, receipts };
   const hits = await pMap(messages, (message) => onBehalfOf([message], () => admit(batch, message)));
   const smallestFirst = hits.sort((a, b) => a.length - b.length).flat();
-  const byTarget = groupBy(smallestFirst, ({ target }) => rowId(target));
   const readPeers = createPeerReader(context.table, smallestFirst);
 
-  async function schedule(step: [MessageHit, ...MessageHit[]][]): Promise<void> {
+  /** Nudges are queued after each step, so the first of a thousand do not wait for the last. */
+  async function schedule(parts: readonly MessageHit[][]): Promise<void> {
+    const step = [...groupBy(parts.flat(), ({ target }) => rowId(target)).values()];
     const nudges = await onBehalfOf(step.flat(), async () => {
       const targets = step.map(([{ target }]) => target);
       const [table] = await Promise.all([readSchedulesAhead(context.table, targets), context.control.recent()]);
@@ -77,7 +77,7 @@ export async function routeBatch(
           signal.throwIfAborted();
           return scheduleTarget({ ...context, table, heard, readPeers }, each);
         });
-      return pMap(step, scheduleOne, { concurrency: TARGETS.atOnce });
+      return pMap(step, scheduleOne, { concurrency: TARGETS_AT_ONCE });
     });
     await onBehalfOf(step.filter((_, index) => nudges[index]?.length).flat(), async () => {
       await queueNudges(context, nudges.flat());
@@ -85,23 +85,27 @@ export async function routeBatch(
     });
   }
 
-  const steps = chunk([...byTarget.values()], TARGETS.perStep);
-  for (let step = steps.shift(); step; step = clock.now() < halfTime ? steps.shift() : undefined) await schedule(step);
+  const events = groupBy(smallestFirst, ({ messageId, change }) => `${messageId}#${change.id}`);
+  let left = [...events.values()].flatMap((event) => partsOf(event, (hit) => hit).map((part) => part.flat()));
+  while (left.length > 0) {
+    const [step, rest] = takeStep(left);
+    await schedule(step);
+    left = rest;
+    if (clock.now() >= halfTime) break;
+  }
 
   // Having the events delivered again would start them from their first target, and send those nudges twice.
-  const left = steps.flat(2);
-  await onBehalfOf(left, async () => {
-    const parts = chunk(left, TARGETS.perStep).map((hits) => hits.map(({ messageId: _, ...hit }) => hit));
+  await onBehalfOf(left.flat(), async () => {
+    const parts = left.map((hits) => hits.map(({ messageId: _, ...hit }) => hit));
     const bodies = parts.map((hits) => ({ body: JSON.stringify({ v: 1, remainingHits: hits }), group: 'remaining' }));
     if (bodies.length > 0) await queues.send('events', bodies);
     return [];
   });
 
-  // An event that comes again goes into the journal then, with all its targets.
-  const comesAgain = new Set(
-    smallestFirst.filter(({ messageId }) => failed.has(messageId)).map(({ change }) => change.id),
-  );
-  await context.journal.write(heard.filter(({ hit }) => !comesAgain.has(hit.change.id)));
+  // The parts of a message that comes again go into the journal then. Other parts of its event may not come again.
+  const idOf = ({ change, target }: Hit): string => `${change.id}#${rowId(target)}`;
+  const comesAgain = new Set(smallestFirst.filter(({ messageId }) => failed.has(messageId)).map(idOf));
+  await context.journal.write(heard.filter(({ hit }) => !comesAgain.has(idOf(hit))));
   const finished = [...receipts].flatMap(([messageId, receipt]) => (failed.has(messageId) ? [] : receipt));
   await writeReceipts(context, finished);
   await context.strays.write();

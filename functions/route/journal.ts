@@ -1,5 +1,5 @@
 /** Writes down what `route` has heard, for `kubenudge changes` and `report`. It runs once the nudges are queued. */
-import { chunk, partition } from 'es-toolkit';
+import { partition } from 'es-toolkit';
 import pMap from 'p-map';
 import { MINUTE, SECOND, uniqueId } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
@@ -22,6 +22,7 @@ import {
   type UnnamedEntry,
 } from '../../shared/table/journal.ts';
 import { type News, putNews } from '../../shared/table/outbox.ts';
+import { partsOf } from './parts.ts';
 
 /** A hit, and what became of it. */
 export interface Heard extends Omit<Reached, 'target'> {
@@ -116,9 +117,9 @@ function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntr
   const { id, action, feed = feedId({}), time = now, inHistory, recovered } = change;
   const changedAt = time > now + MINUTE ? now : time;
   // A batch can hold an event twice. The first says what it did.
-  const byTarget = [...groupBy(heard, ({ hit }) => targetId(hit.target))].sort(([a], [b]) => (a < b ? -1 : 1));
-  return chunk(byTarget, LIMITS.journalEntryItems).map((part, index) => ({
-    position: positionAt(changedAt, `${id}#${part[0]?.[0]}`),
+  const parts = partsOf(heard, ({ hit }) => hit).map((part) => part.map(([first]) => first));
+  return parts.map((part, index) => ({
+    position: positionAt(changedAt, `${id}#${part[0] && targetId(part[0].hit.target)}`),
     id,
     action,
     ...callerOf(change),
@@ -127,7 +128,7 @@ function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntr
     arrivedAt: now,
     inHistory,
     recovered,
-    reached: part.map(([, [{ hit, isFirst: _first, isNews: _news, ...what }]]) => ({
+    reached: part.map(({ hit, isFirst: _first, isNews: _news, ...what }) => ({
       ...what,
       target: hit.target,
       rank: hit.rank,

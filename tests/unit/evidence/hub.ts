@@ -129,6 +129,9 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
 
   const hub = {
     context,
+    route,
+    /** What `route` has put back on its queue. */
+    events,
     state,
     table,
     /** The partition of each write. */
