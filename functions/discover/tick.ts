@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { type Deadline, SECOND } from '../../shared/clock.ts';
 import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
+import { messageOf } from '../../shared/errors.ts';
 import { hubSilentAfter, isOverdue, withArrival } from '../../shared/feeds/arrivals.ts';
 import { type FeedOverview, readFeedOverview } from '../../shared/feeds/routes.ts';
 import { isInGap } from '../../shared/feeds/state.ts';
@@ -38,10 +39,20 @@ export async function tick(context: NotifyContext, requestSync: RequestSync, dea
   await measureBacklog(context, control);
   const overview = await readFeedOverview(context, clusters.keys());
   measureFeeds(context, overview);
-  await orderHistories(context, requestSync, overview.inUse);
-  await sweep(context, { control, feeds: overview.feeds, providers }, deadline);
-  await tallyJournal(context, control, deadline);
-  await notify(context, control, overview.feeds);
+  await runEach(context, [
+    () => orderHistories(context, requestSync, overview.inUse),
+    () => sweep(context, { control, feeds: overview.feeds, providers }, deadline),
+    () => tallyJournal(context, control, deadline),
+    () => notify(context, control, overview.feeds),
+  ]);
+}
+
+/** A step that fails does not keep the later ones from running. The first failure then fails the invocation. */
+async function runEach({ telemetry }: Ports, steps: readonly (() => Promise<void>)[]): Promise<void> {
+  const errors: unknown[] = [];
+  for (const step of steps) await step().catch((error: unknown) => errors.push(error));
+  for (const error of errors.slice(1)) telemetry.log('error', 'step of the tick failed', { error: messageOf(error) });
+  if (errors.length > 0) throw errors[0];
 }
 
 /** A gap between two ticks counts as a gap in every feed. Its sweep waits until the feeds have had time to return. */

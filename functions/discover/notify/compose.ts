@@ -4,7 +4,7 @@ import { nameOfCaller } from '../../../shared/clouds/index.ts';
 import { groupBy } from '../../../shared/collections.ts';
 import { digest } from '../../../shared/digest.ts';
 import { LIMITS } from '../../../shared/limits.ts';
-import { type Caller, callerOf } from '../../../shared/model/caller.ts';
+import type { Caller } from '../../../shared/model/caller.ts';
 import type { FeedState } from '../../../shared/model/feed.ts';
 import { NOTIFICATION_VERSION, type ObjectEvent } from '../../../shared/model/notification.ts';
 import { kindId, objectName, type Target, targetId } from '../../../shared/model/target.ts';
@@ -64,16 +64,30 @@ function aboutChanges(
   });
 }
 
-/** One for each caller, however much it changed. Past the bound, the remaining callers share one. */
+/** One person has another role in each account, so a field is given only if all of the changes agree on it. */
+function callerOfAll(news: readonly [News, ...News[]]): Caller & { name: string } {
+  const [first] = news;
+  const agreed = (field: 'principal' | 'session' | 'sourceIdentity'): string | undefined =>
+    news.every((each) => each[field] === first[field]) ? first[field] : undefined;
+  return {
+    name: nameOfCaller(first),
+    principal: agreed('principal'),
+    session: agreed('session'),
+    sourceIdentity: agreed('sourceIdentity'),
+    via: first.via ?? 'unknown',
+  };
+}
+
+/** One for each caller's name and `via`, however much it changed. Past the bound, the remaining callers share one. */
 export function outsideChanges(news: readonly News[], now: number): Notification[] {
   const TYPE = 'Outside Change';
-  const groups = [...groupBy(news, (each) => `${nameOfCaller(each)} ${each.principal} ${each.via}`).values()];
+  const groups = [...groupBy(news, (each) => `${nameOfCaller(each)} ${each.via ?? 'unknown'}`).values()];
   // A change by hand must not be lost among those of a hundred programs.
   const isByHand = ([{ via }]: readonly [News, ...News[]]): number => Number(via === 'console' || via === 'cli');
   const rest = groups.sort((a, b) => isByHand(b) - isByHand(a)).splice(LIMITS.callersNotified);
   const own = groups.map((group) => {
     const [first] = group;
-    const caller = { name: nameOfCaller(first), ...callerOf(first), via: first.via ?? 'unknown' };
+    const caller = callerOfAll(group);
     return aboutChanges(TYPE, group, now, (how, what) => `${byWhom(first)} changed ${what}: ${how}`, { caller });
   });
   if (rest.length === 0) return own;
