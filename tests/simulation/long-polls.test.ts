@@ -102,6 +102,8 @@ test('when the feed dies 15 minutes into the grants, standing in takes their pla
   const { stage, world, history, records, start } = fleet(RECORDS, { appearAt: 65 * MINUTE });
   gap(stage, 'forwarding', ROUTE_53_FEED, 80 * MINUTE, 2 * HOUR);
   run(stage, 120 * MINUTE);
+  // The backlog outlasts the stack's schedule, and the guard would rightly take that for a dead stack.
+  world.after(120 * MINUTE, () => Object.assign(records[0].cluster.guard, { suspended: true }));
   await world.settle();
 
   const [grants, nudges] = partition(history.patches, ({ annotation }) => annotation === POLL_ANNOTATION);
