@@ -39,7 +39,7 @@ const columnsFor = (period: number): Column[] => [
   {
     heading: 'OUTCOME',
     width: 9,
-    texts: ({ outcome, correctedAt, recovered }) => [recovered ? 'recovered' : correctedAt ? 'corrected' : outcome],
+    texts: ({ outcome, correctedAt, recovered }) => [correctedAt ? 'corrected' : recovered ? 'recovered' : outcome],
   },
 ];
 

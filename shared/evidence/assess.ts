@@ -149,8 +149,8 @@ async function judge(
   if (context.clock.now() < firstDueAt + timing.explainsFor) return 'not-yet';
   const since = latestCause(entry, timing);
   if (mayYetExplain(feed, since, context.clock.now(), timing)) return 'not-yet';
-  const listed = await pMap(own, ({ target }) => wasSynced(context.table, target, since), { concurrency: 8 });
-  return listed.every(Boolean) ? {} : 'not-yet';
+  const known = await pMap(own, ({ target }) => readEditsKnownUntil(context.table, target), { concurrency: 8 });
+  return known.every((until) => until >= since) ? {} : 'not-yet';
 }
 
 async function evidenceOf(
@@ -178,11 +178,11 @@ async function evidenceOf(
   };
 }
 
-/** Whether discovery has looked at the target's kind since that time, and so would know of an edit. */
-async function wasSynced(table: Table, target: Target, since: number): Promise<boolean> {
+/** Discovery would know of any edit to the target before this time. It is 0 while the kind cannot be listed. */
+export async function readEditsKnownUntil(table: Table, target: Target): Promise<number> {
   const [cluster, kind] = await Promise.all([
     readClusterSync(table, target.cluster),
     readKindSync(table, target.cluster, target),
   ]);
-  return (cluster?.syncedAt ?? 0) >= since && kind?.error === undefined;
+  return kind?.error === undefined ? (cluster?.syncedAt ?? 0) : 0;
 }

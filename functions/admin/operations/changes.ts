@@ -97,7 +97,7 @@ function isWanted({ by, outside, account }: InputOf<'changes'>, { change, outcom
 }
 
 async function viewsOf(admin: Admin, all: readonly Row[]): Promise<ChangeView[]> {
-  // An event with many targets that is delivered again may split them among other entries than the first time.
+  // An event that is delivered again after its routes have changed may split its targets among other entries.
   const rows = uniqBy(all, ({ change, target }) => `${change.id} ${targetId(target)}`);
   const followed = rows.filter((row): row is Row & { writtenAt: number } => row.writtenAt !== undefined);
   const corrections = await correctionsAmong(admin, followed).catch((error: unknown) => {

@@ -35,6 +35,10 @@ test('a drift from the console shows everywhere, with the name of the person', a
     { source: 'kubenudge', detail: { caller: { name: 'dana', via: 'console' }, targets: [{ namespace, name }] } },
   ]);
 
+  await queue.until('to be known not to have been edited', async () => {
+    await kubenudge.invoke('discover', {});
+    return (await kubenudge.cli('changes')).some(({ correctedAt }) => correctedAt);
+  });
   const { stdout } = await runCli(['changes', '--outside', '--endpoint', kubenudge.url]);
   expect(stdout.trimEnd().split('\n').slice(1)).toEqual([
     expect.stringMatching(new RegExp(`${name} +sqs:SetQueueAttributes +console +dana +corrected$`)),

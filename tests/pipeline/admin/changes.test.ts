@@ -13,6 +13,7 @@ import { putDelivery } from '../../../shared/table/deliveries.ts';
 import { putEntries, readEntries } from '../../../shared/table/inventory.ts';
 import { positionAt, putInJournal } from '../../../shared/table/journal.ts';
 import { readSchedule, replaceSchedule } from '../../../shared/table/schedules.ts';
+import { putClusterSync, putKindSync, readClusterSync, readKindSync } from '../../../shared/table/syncs.ts';
 import { KINDS, targetOfKind } from '../../support/kinds.ts';
 import { times, withMetadata } from '../../support/objects.ts';
 import { ACCOUNT, startAdmin } from './support.ts';
@@ -188,6 +189,25 @@ describe('a change is called corrected', () => {
       { ...entryOf('a'), edits: [{ of: 'spec', from: base, until: base + MINUTE }] },
       { ...entryOf('b'), frozen: 'deleting' },
     ]);
+    expect(corrected(await json())).toEqual([]);
+  });
+
+  it('only once an edit would be known, and also if it was recovered', async () => {
+    const { change, own, write, json, text, table, entryOf, base } = await withJournal();
+    await write(change('a', 0, { recovered: true }), own('a', MINUTE));
+    expect(await text()).toMatch(/admin +corrected\n$/);
+
+    const [cluster, kind] = [
+      await readClusterSync(table, 'prod'),
+      await readKindSync(table, 'prod', entryOf('a').target),
+    ];
+    await putClusterSync(table, { ...cluster, syncedAt: base + MINUTE - 1 });
+    expect(await text()).toMatch(/admin +recovered\n$/);
+    await putClusterSync(table, cluster);
+    await putKindSync(table, { ...kind, error: 'forbidden' });
+    expect(corrected(await json())).toEqual([]);
+    await putKindSync(table, kind);
+    await putEntries(table, [{ ...entryOf('a'), generation: undefined }]);
     expect(corrected(await json())).toEqual([]);
   });
 
