@@ -9,6 +9,7 @@ import type { Call } from '../admin/client.ts';
 export interface Facts extends OutputOf<'report.begin'> {
   readonly place: Place;
   readonly feeds: readonly ReportedFeed[];
+  readonly unplaced: OutputOf<'report.feeds'>['unplaced'];
   readonly tally: Tally;
   /** Whether some of the period's sums do not say which cluster and namespace they concern. */
   readonly lacksPlaces: boolean;
@@ -16,9 +17,11 @@ export interface Facts extends OutputOf<'report.begin'> {
   readonly days: OutputOf<'report.daily'>['days'];
 }
 
-async function allPages<Page extends { after?: string }>(ask: (after?: string) => Promise<Page>): Promise<Page[]> {
-  const pages = [await ask()];
-  for (let after = pages[0]?.after; after !== undefined; after = pages.at(-1)?.after) pages.push(await ask(after));
+async function allPages<Page extends { after?: string }>(
+  ask: (after?: string) => Promise<Page>,
+): Promise<[Page, ...Page[]]> {
+  const pages: [Page, ...Page[]] = [await ask()];
+  for (let after = pages[0].after; after !== undefined; after = pages.at(-1)?.after) pages.push(await ask(after));
   return pages;
 }
 
@@ -54,6 +57,7 @@ export async function gather(call: Call, within: number, { cluster, namespace }:
     feeds: feeds
       .flatMap((page) => page.feeds)
       .filter(({ feed, routes }) => isEverywhere(place) || routes > 0 || heard.has(feed)),
+    unplaced: feeds[0].unplaced,
     reads: reads.flat().flatMap((page) => page.lines),
     days: daily.flatMap((page) => page.days),
   };

@@ -1,5 +1,5 @@
 /** Whether long polls are safe: the `readiness` of `kubenudge report --json`, and what `--check` goes by. No I/O. */
-import { uniq } from 'es-toolkit';
+import { partition, sumBy, uniq } from 'es-toolkit';
 import type { Check, ReportedFeed } from '../../shared/admin/views.ts';
 import { DAY } from '../../shared/clock.ts';
 import { isEverywhere } from '../../shared/model/tally.ts';
@@ -14,8 +14,13 @@ const DAYS_NEEDED = 6;
 
 const NAMES_SHOWN = 3;
 
-/** `skipped` is a check that could not run, and is no pass. A `warning` is a limit that no step can lift. */
-type Finding = Pick<Check, 'result' | 'detail' | 'fix'>;
+/**
+ * `skipped` is a check that could not run, and is no pass. A `warning` is a limit of the verdict. A `pending` check can
+ * run only once long polls are turned on, and the stack gives none until it would pass.
+ */
+interface Finding extends Pick<Check, 'detail' | 'fix'> {
+  readonly result: Check['result'] | 'pending';
+}
 
 export interface Readiness {
   readonly ready: boolean;
@@ -39,7 +44,18 @@ const NO_FEED: Finding = {
   fix: 'Run `kubenudge coverage` to see why the objects have no account or region.',
 };
 
-function checkWatched({ clusters, until }: Facts): Finding {
+const neededFeeds = ({ feeds }: Facts): ReportedFeed[] => feeds.filter(({ routes }) => routes > 0);
+
+/** For how much of the period a feed was heard. */
+function timeHeard({ heardSince, gaps }: ReportedFeed, { since, until }: Facts): number {
+  if (heardSince === undefined) return 0;
+  const from = Math.max(heardSince, Date.parse(since));
+  const lost = sumBy(gaps, (gap) => Math.max(gap.until - Math.max(gap.from, from), 0));
+  return Math.max(Date.parse(until) - from - lost, 0);
+}
+
+function checkWatched(facts: Facts): Finding {
+  const { clusters, until } = facts;
   const stale = clusters.filter(
     ({ syncedAt }) => !syncedAt || Date.parse(until) - Date.parse(syncedAt) > LONGEST_UNSEEN,
   );
@@ -47,29 +63,56 @@ function checkWatched({ clusters, until }: Facts): Finding {
     const detail = `No sync has lately succeeded in ${some(stale.map(({ name }) => name))}.`;
     return { result: 'failed', detail, fix: 'Run `kubenudge doctor`.' };
   }
-  const short = clusters.filter(({ watched }) => watched < DAYS_NEEDED * DAY);
-  const least = spelled(Math.min(...clusters.map(({ watched }) => watched)) / 1000);
-  if (short.length === 0) return { result: 'passed', detail: `Every cluster was watched for ${least} or more.` };
-  const times = some(short.map(({ name, watched }) => `${name} for ${spelled(watched / 1000)}`));
+  const all = [
+    ...clusters,
+    ...neededFeeds(facts).map((each) => ({ name: each.feed, watched: timeHeard(each, facts) })),
+  ];
+  const short = all.filter(({ watched }) => watched < DAYS_NEEDED * DAY);
+  if (short.length > 0) {
+    const times = some(short.map(({ name, watched }) => `${name} for ${spelled(watched / 1000)}`));
+    return {
+      result: 'failed',
+      detail: `It takes ${DAYS_NEEDED} days of each cluster and feed. Watched in this period: ${times}.`,
+      fix: 'Let kubenudge run for a week, and report on all of it.',
+    };
+  }
+  const least = spelled(Math.min(...all.map(({ watched }) => watched)) / 1000);
+  const detail = `Every cluster, and every feed that objects depend on, was watched for ${least} or more.`;
+  const unseen = clusters
+    .filter(({ uncountedKinds }) => uncountedKinds > 0)
+    .map(({ name, uncountedKinds }) => `${counted(uncountedKinds, 'kind')} in ${name}`);
+  if (unseen.length === 0) return { result: 'passed', detail };
   return {
-    result: 'failed',
-    detail: `It takes ${DAYS_NEEDED} days. Watched in this period: ${times}.`,
-    fix: 'Let kubenudge run for a week, and report on all of it.',
+    result: 'warning',
+    detail: `${detail} The verdict does not hold for ${some(unseen)} that could not be listed or counted.`,
+    fix: 'Run `kubenudge doctor`, which names the kinds that cannot be listed. Give their providers no long flag.',
   };
 }
 
-const neededFeeds = ({ feeds }: Facts): ReportedFeed[] => feeds.filter(({ routes }) => routes > 0);
-
 function checkFeeds(facts: Facts): Finding {
   const feeds = neededFeeds(facts);
-  if (feeds.length === 0) return NO_FEED;
   const out = feeds.filter(({ state }) => state !== 'live');
-  if (out.length === 0)
-    return { result: 'passed', detail: `Every feed that objects depend on is live (${feeds.length}).` };
+  if (out.length > 0) {
+    return {
+      result: 'failed',
+      detail: `Not live: ${some(out.map(({ feed, state }) => `${feed} (${state})`))}.`,
+      fix: 'Run `kubenudge doctor`, which says what each feed lacks.',
+    };
+  }
+  const { routes, inGap, unproven, unheard } = facts.unplaced;
+  const unplaced = `${counted(routes, 'route')} with no account or region`;
+  if (inGap + unproven + unheard > 0) {
+    return {
+      result: 'failed',
+      detail: `A feed that is not live may be needed for ${unplaced}.`,
+      fix: 'Run `kubenudge doctor` for the feeds, and `kubenudge coverage` to see what the objects lack.',
+    };
+  }
+  if (feeds.length === 0) return NO_FEED;
+  const rest = routes > 0 ? ` No feed is known for ${unplaced}.` : '';
   return {
-    result: 'failed',
-    detail: `Not live: ${some(out.map(({ feed, state }) => `${feed} (${state})`))}.`,
-    fix: 'Run `kubenudge doctor`, which says what each feed lacks.',
+    result: 'passed',
+    detail: `Every feed that objects are known to depend on is live (${feeds.length}).${rest}`,
   };
 }
 
@@ -106,10 +149,11 @@ function checkHistory(facts: Facts): Finding {
   };
 }
 
+/** The stack hears of a guard by renewing its Lease, which it does only where it may give long polls. */
 function checkGuard({ clusters }: Facts): Finding {
-  const managed = clusters.filter(({ managePolls }) => managePolls);
+  const [on, off] = partition(clusters, ({ managePolls, shadow }) => managePolls && !shadow);
   const namesOf = (wanted: typeof clusters): string => some(wanted.map(({ name }) => name));
-  const lacking = managed.filter(({ guard }) => guard === 'missing' || guard === 'releasing');
+  const lacking = on.filter(({ guard }) => guard === 'missing' || guard === 'releasing');
   if (lacking.length > 0) {
     return {
       result: 'failed',
@@ -117,20 +161,24 @@ function checkGuard({ clusters }: Facts): Finding {
       fix: 'Apply `kubenudge clusters manifests --manage-polls`, and run `kubenudge doctor`.',
     };
   }
-  if (managed.length < clusters.length) {
+  const awaited = on.filter(({ guard }) => guard === 'awaited');
+  if (awaited.length > 0) {
     return {
       result: 'skipped',
-      detail: `No guard is looked for in ${namesOf(clusters.filter(({ managePolls }) => !managePolls))}.`,
-      fix: 'Give --manage-polls to `kubenudge clusters manifests` and `clusters add`, or check one --cluster.',
+      detail: `The guard has not checked in yet in ${namesOf(awaited)}.`,
+      fix: 'Apply `kubenudge clusters manifests --manage-polls`, and check again in half an hour.',
     };
   }
-  const awaited = managed.filter(({ guard }) => guard === 'awaited');
-  if (awaited.length === 0)
+  if (off.length === 0)
     return { result: 'passed', detail: 'Every cluster has a guard, which restores short polls if the stack fails.' };
   return {
-    result: 'skipped',
-    detail: `The guard has not checked in yet in ${namesOf(awaited)}.`,
-    fix: 'Apply `kubenudge clusters manifests --manage-polls`, and check again in half an hour.',
+    result: 'pending',
+    detail:
+      `Long polls are not turned on in ${namesOf(off)}, so no guard has been looked for there. ` +
+      'Once they are, kubenudge gives none until the guard has checked in.',
+    fix:
+      'Once the other checks pass, leave shadow mode and give --manage-polls to `kubenudge clusters manifests` and ' +
+      '`clusters add`. That starts the long polls.',
   };
 }
 
@@ -187,6 +235,7 @@ export const CHECK_TITLES: Readonly<Record<keyof typeof CHECKS, string>> = {
 export const RESULT_WORDS: Readonly<Record<Finding['result'], string>> = {
   passed: 'passed',
   warning: 'has a limit',
+  pending: 'comes later',
   failed: 'failed',
   skipped: 'could not run',
 };
@@ -196,12 +245,11 @@ export function readinessOf(facts: Facts, totals: FiguresView): Readiness {
     check,
     ...(facts.clusters.length > 0 ? CHECKS[check](facts, totals) : NO_CLUSTER),
   }));
-  return { ready: checks.every(({ result }) => result === 'passed' || result === 'warning'), checks };
+  return { ready: checks.every(({ result }) => result !== 'failed' && result !== 'skipped'), checks };
 }
 
 export function verdictOf({ ready, checks }: Readiness): string {
   if (!ready) return 'Long polls are not yet proven safe';
-  return checks.some(({ result }) => result === 'warning')
-    ? 'Long polls are safe, within a limit'
-    : 'Long polls are safe';
+  const has = (wanted: Finding['result']): boolean => checks.some(({ result }) => result === wanted);
+  return `Long polls are safe${has('pending') ? ' to turn on' : ''}${has('warning') ? ', within a limit' : ''}`;
 }

@@ -126,7 +126,13 @@ function formatSavings(savings: Savings): string {
   );
 }
 
-const RESULT_COLORS = { passed: paint.green, warning: paint.yellow, failed: paint.red, skipped: paint.yellow };
+const RESULT_COLORS = {
+  passed: paint.green,
+  warning: paint.yellow,
+  pending: paint.yellow,
+  failed: paint.red,
+  skipped: paint.yellow,
+};
 
 export const formatReadiness = (readiness: Readiness): string =>
   paragraphs(

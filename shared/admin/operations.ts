@@ -143,7 +143,12 @@ const DEFINITIONS = {
   ),
   'report.feeds': reads(
     { since: z.number(), cluster: narrowing.cluster, after },
-    { feeds: z.array(reportedFeed), after },
+    {
+      feeds: z.array(reportedFeed),
+      /** As `FeedOverview` has it. It is the same on every page. */
+      unplaced: z.object({ routes: z.number(), inGap: z.number(), unproven: z.number(), unheard: z.number() }),
+      after,
+    },
   ),
   'report.reads': reads(
     { since: z.number(), ...narrowing, cluster: clusterName, after },

@@ -25,7 +25,7 @@ header { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 
 .passed { background: #dafbe1; color: #116329; }
 .warning { background: #fff3c4; color: #7d4e00; }
 .failed { background: #ffe5e3; color: #a40e26; }
-.skipped { background: #e8ecf1; color: #3d4652; }
+.skipped, .pending { background: #e8ecf1; color: #3d4652; }
 .tiles, .charts { display: grid; gap: 16px; grid-template-columns: repeat(4, minmax(0, 1fr)); }
 .charts { grid-template-columns: repeat(2, minmax(0, 1fr)); }
 .stacked { display: grid; gap: inherit; grid-template-columns: minmax(0, 1fr); }

@@ -76,13 +76,15 @@ export const beginReport: Operation<'report.begin'> = async (admin, { within, cl
       readKindSyncs(table, name),
       readGuardRecord(table, name),
     ]);
+    // The meter knows only of kinds that have objects, and one that has never been listed has none.
+    const neverListed = syncs.filter(({ error, objects }) => error !== undefined && objects === 0);
     return {
       ...{ name, shadow, managePolls, addedAt: timeView(addedAt), syncedAt: maybeTimeView(syncedAt) },
       hasControllerRole: controllerRoles.length > 0,
       guard: guardStateOf(guard, now),
       objects: sumBy(syncs, ({ objects }) => objects),
       watched: watchedIn(watched, since),
-      uncountedKinds: meter?.uncounted ?? 0,
+      uncountedKinds: (meter?.uncounted ?? 0) + neverListed.length,
       assumedIntervals: meter?.assumedIntervals ?? [],
     };
   }
@@ -93,7 +95,7 @@ export const beginReport: Operation<'report.begin'> = async (admin, { within, cl
 export const listReportedFeeds: Operation<'report.feeds'> = async (admin, { since, cluster, after = '' }) => {
   const now = admin.clock.now();
   const names = clustersIn(admin, cluster).map(({ name }) => name);
-  const { feeds } = await readFeedOverview(admin, names);
+  const { feeds, unplaced } = await readFeedOverview(admin, names);
   const views = feeds.map((feed) => ({
     feed: feedId(feed),
     state: feed.state,
@@ -106,7 +108,7 @@ export const listReportedFeeds: Operation<'report.feeds'> = async (admin, { sinc
   }));
   const rest = sortBy(views, ['feed']).filter(({ feed }) => feed > after);
   const page = fitInAnswer(rest);
-  return { feeds: page, after: page.length < rest.length ? page.at(-1)?.feed : undefined };
+  return { feeds: page, unplaced, after: page.length < rest.length ? page.at(-1)?.feed : undefined };
 };
 
 function historyOf(feed: FeedStatus, now: number, timing: Timing): ReportedFeed['history'] {

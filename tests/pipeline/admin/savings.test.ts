@@ -75,7 +75,7 @@ it('report --check exits with 1 and names each next step, and --html writes a pa
   const checked = await cli('report', '--check');
   expect(checked.code).toBe(1);
   expect(checked.stdout).toMatch(
-    /Days watched: failed\n.*\n {2}Next: .*Feeds proven: passed.*Guard present: could not run/s,
+    /Days watched: failed\n.*\n {2}Next: .*Feeds proven: passed.*Guard present: comes later/s,
   );
   const asJson = await cli('report', '--check', '--json');
   expect([asJson.code, JSON.parse(asJson.stdout).readiness.ready]).toEqual([1, false]);

@@ -52,6 +52,7 @@ export const factsOf = (more = {}) => ({
   place: {},
   clusters: [clusterFacts()],
   feeds: [feedFacts()],
+  unplaced: { routes: 0, inGap: 0, unproven: 0, unheard: 0 },
   tally: tallyOf(...driftRows('operator')),
   lacksPlaces: false,
   reads: [readsOf('Queue.sqs.aws.upbound.io', '111122223333', { baseline: 1_008_000, spared: 994_000, grants: 1000 })],

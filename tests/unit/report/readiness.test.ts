@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
+import { verdictOf } from '../../../cli/report/readiness.ts';
 import { summarise } from '../../../cli/report/summary.ts';
 import { DAY, HOUR } from '../../../shared/clock.ts';
+import { putKindSync, unsynced } from '../../../shared/table/syncs.ts';
+import { KINDS } from '../../support/kinds.ts';
+import { startHub } from '../evidence/hub.ts';
 import { clusterFacts, driftRows, factsOf, feedFacts, rowOf, tallyOf, UNTIL } from './facts.ts';
 
 const readinessOf = (more?) => summarise(factsOf(more)).readiness;
@@ -23,6 +27,17 @@ test('long polls are safe once every check has passed', () => {
 test.each([
   ['a cluster is new', withCluster({ watched: 5 * DAY }), { watched: 'failed' }],
   ['its syncs have stopped', withCluster({ syncedAt: new Date(UNTIL - HOUR).toISOString() }), { watched: 'failed' }],
+  ['a feed was subscribed today', withFeed({ heardSince: UNTIL - HOUR }), { watched: 'failed' }],
+  [
+    'a feed was out for two days',
+    withFeed({ gaps: [{ from: UNTIL - 3 * DAY, until: UNTIL - DAY }] }),
+    { watched: 'failed' },
+  ],
+  ...['inGap', 'unproven', 'unheard'].map((state) => [
+    `a route with no account may need a feed that is ${state}`,
+    { unplaced: { ...factsOf().unplaced, routes: 2, [state]: 1 } },
+    { feeds: 'failed' },
+  ]),
   ['a feed is unproven', withFeed({ state: 'unproven' }), { feeds: 'failed' }],
   ['a feed is unheard', withFeed({ state: 'unheard', history: 'untried' }), { feeds: 'failed', history: 'skipped' }],
   ['no object has a feed', { feeds: [feedFacts({ routes: 0 })] }, { feeds: 'skipped', history: 'skipped' }],
@@ -34,7 +49,6 @@ test.each([
   ['a guard is missing', withCluster({ guard: 'missing' }), { guard: 'failed' }],
   ['a guard is releasing', withCluster({ guard: 'releasing' }), { guard: 'failed' }],
   ['a guard has not run yet', withCluster({ guard: 'awaited' }), { guard: 'skipped' }],
-  ['no guard is looked for', withCluster({ managePolls: false }), { guard: 'skipped' }],
   ['a correction was unannounced', withCounts({ unannounced: 1 }), { announced: 'failed' }],
   ['a status showed an unannounced change', withCounts({ unannouncedChanges: 1 }), { announced: 'failed' }],
   ['a cluster has no controller role', withCluster({ hasControllerRole: false }), { announced: 'skipped' }],
@@ -53,6 +67,32 @@ test('with no cluster no check can run', () => {
 test('a cloud that has no history is a stated limit, and neither a pass nor a failure', () => {
   const readiness = readinessOf(withFeed({ history: 'none' }));
   expect([readiness.ready, openChecks(readiness)]).toEqual([true, { history: 'warning' }]);
+});
+
+test.each([{ managePolls: false }, { shadow: true }, { shadow: true, guard: 'missing' }])(
+  'they are safe to turn on, and no guard is said to be present, in a cluster with %o',
+  (more) => {
+    const readiness = readinessOf(withCluster({ guard: 'awaited', ...more }));
+    expect([verdictOf(readiness), openChecks(readiness)]).toEqual([
+      'Long polls are safe to turn on',
+      { guard: 'pending' },
+    ]);
+  },
+);
+
+test('kinds that cannot be listed are a stated limit', () => {
+  const readiness = readinessOf(withCluster({ uncountedKinds: 2 }));
+  expect([readiness.ready, openChecks(readiness)]).toEqual([true, { watched: 'warning' }]);
+  expect(readiness.checks[0].detail).toContain('2 kinds in other');
+});
+
+test('the stack tells of a kind that it has never listed, and of routes that name no feed', async () => {
+  const hub = await startHub(['orders']);
+  await putKindSync(hub.table, { ...unsynced('test', { ...KINDS.queue, kind: 'Hidden' }), error: 'forbidden' });
+  await putKindSync(hub.table, { ...unsynced('test', KINDS.queue), routes: 1, routesByFeed: { '*/us-east-1': 1 } });
+  const { readiness, cannotKnow } = await hub.report();
+  expect(readiness.checks[1]).toMatchObject({ result: 'failed', detail: expect.stringContaining('1 route with no') });
+  expect(cannotKnow.join()).toContain('1 kind in test');
 });
 
 test('a feed that no object depends on stands in the way of nothing', () => {
