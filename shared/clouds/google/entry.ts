@@ -14,8 +14,13 @@ const DATASET = { resource: { datasetName: fields('projectId datasetId') } };
 const TABLE = { resource: { tableName: fields('projectId datasetId tableId') } };
 const POLICY_DELTA = { bindingDeltas: fields('role member'), auditConfigDeltas: fields('service') };
 
+/** BigQuery logs a statement under the method of its job, so only these say that it has dropped something. */
+const DROPS = ['datasetDeletion', 'routineDeletion', 'tableDeletion'];
+
 const REQUEST = {
-  ...fields('name resource'),
+  ...fields('name resource type serviceIds'),
+  resourceRecordSet: RECORD_SET,
+  rrset: RECORD_SET,
   change: { additions: RECORD_SET, deletions: RECORD_SET },
 };
 
@@ -30,7 +35,11 @@ const PAYLOAD = {
   requestMetadata: fields('callerSuppliedUserAgent'),
   response: fields('name'),
   serviceData: { policyDelta: POLICY_DELTA, datasetInsertRequest: DATASET, tableInsertRequest: TABLE },
-  metadata: { policyDelta: POLICY_DELTA },
+  metadata: {
+    ...Object.fromEntries(DROPS.map((drop) => [drop, {}])),
+    policyDelta: POLICY_DELTA,
+    tableChange: POLICY_DELTA,
+  },
 };
 
 const ENTRY = {
@@ -88,6 +97,9 @@ export function reduceEntry(value: unknown): JSONObject | undefined {
   if (!isLogEntry(value)) return undefined;
   return pickFields(value, { ...ENTRY, protoPayload: { ...PAYLOAD, request: shapeOfRequest(value) } });
 }
+
+export const reportsDrop = (entry: unknown): boolean =>
+  DROPS.some((drop) => valueAt(entry, `protoPayload.metadata.${drop}`) !== undefined);
 
 /** The items of the list at a dotted path. */
 export function listAt(value: unknown, path: string): unknown[] {

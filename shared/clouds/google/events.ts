@@ -6,14 +6,17 @@ import { changed, type Finding, ignored, type Meaning } from '../cloud.ts';
 import { wordList } from '../words.ts';
 import { callerOfEntry } from './callers.ts';
 import { FEED_LABEL, meaningOfCanary } from './canary.ts';
-import { listAt, reduceEntry, verbOf } from './entry.ts';
+import { listAt, reduceEntry, reportsDrop, verbOf } from './entry.ts';
 import { deletionKey, keyOf, policyKeys } from './keys.ts';
 import { above, type Name, ownStepsOf } from './names.ts';
 import { apiOfHost } from './services.ts';
 import { type Call, subjectsOf } from './subjects.ts';
 
-/** A few reads are in the Admin Activity log. A controller makes them whenever it observes, so acting on one would loop. */
-const READS = /^(aggregatedList|batchGet|check|fetch|get|list|lookup|preview|query|search|test|validate)/i;
+/**
+ * A few reads are in the Admin Activity log. A controller makes them whenever it observes, so acting on one would loop.
+ * Any other method there counts as a write, whatever it is called: BigQuery's `Query` can drop a dataset.
+ */
+const READS = /^(aggregatedList|batchGet|get|list|testIamPermissions)/i;
 /** Calls that use a resource and change none of its settings. */
 const ROUTINE = wordList(`cloudsql.instances.connect cloudsql.instances.login cloudsql.instances.export
   cloudsql.instances.automatedBackup cloudsql.backupRuns.* *compute.urlMaps.invalidateCache
@@ -21,8 +24,8 @@ const ROUTINE = wordList(`cloudsql.instances.connect cloudsql.instances.login cl
   *.PurgeQueue *.GenerateUploadUrl *.GenerateDownloadUrl *.Subscriber.Seek`);
 
 const SETS_POLICY = /^setIam(Policy|Permissions)$/i;
-/** Compute Engine's `deleteAccessConfig` and its like only take a part away, and start with a small letter. */
-const DELETES = /^(delete$|Delete|DisableService$|DropDatabase$|Internal.*Expire)/;
+/** `DeleteSchemaRevision` only takes a part away. So do `deleteAccessConfig` and its like, which start with a small letter. */
+const DELETES = /^(delete$|Delete(?!\w+Revision$)|DisableService$|DropDatabase$|Internal.*Expire)/;
 
 /** Collections whose members also show in their parent, as a cluster's node pools do. */
 const SHOWN_IN_PARENT = ['bigtableadmin:clusters', 'cloudkms:cryptoKeyVersions', 'container:nodePools'];
@@ -32,10 +35,11 @@ const resourceKeys = (name: Name): ScopedKey[] =>
     ? [keyOf(name), keyOf(above(name, 1))]
     : [keyOf(name)];
 
+const DELTAS = ['serviceData.policyDelta', 'metadata.policyDelta', 'metadata.tableChange'];
+
 /** The keys of the parts of a policy that its delta names. There are none if the entry has no delta. */
 function deltaKeys(entry: unknown, name: Name): ScopedKey[] {
-  const deltas = (list: string): unknown[] =>
-    ['serviceData', 'metadata'].flatMap((part) => listAt(entry, `protoPayload.${part}.policyDelta.${list}`));
+  const deltas = (list: string): unknown[] => DELTAS.flatMap((delta) => listAt(entry, `protoPayload.${delta}.${list}`));
   const ofBindings = deltas('bindingDeltas').flatMap((delta) => {
     const [role, member] = [textAt(delta, 'role'), textAt(delta, 'member')];
     if (role === undefined || member === undefined) return policyKeys.unknownPart(name);
@@ -62,7 +66,7 @@ function keysOfCall(call: Call): ScopedKey[] {
   // An entry may name the parent of what was deleted as well.
   const isInnermost = ({ path }: Name): boolean =>
     !names.some((other) => other.path.startsWith(path ? `${path}/` : '') && other.path !== path);
-  const gone = DELETES.test(verb) ? names.filter(isInnermost) : [];
+  const gone = DELETES.test(verb) || reportsDrop(call.entry) ? names.filter(isInnermost) : [];
   const ofPolicy = parts.length > 0 ? keysOfPolicyChange(names, parts) : [];
   return [...names.flatMap(resourceKeys), ...gone.map(deletionKey), ...ofPolicy];
 }

@@ -28,6 +28,8 @@ const TRACKED_MEMBERS = [
 
 const PROJECT_NUMBER = /^(v1\/)?(projects\/)?\d+(\/|$)/;
 
+const isNumbered = (value: unknown): boolean => PROJECT_NUMBER.test(String(value));
+
 const CUSTOM_ROLES = ['projects/*', 'organizations/*'];
 
 export const GAPS: KnownGaps = {
@@ -169,7 +171,14 @@ export const GAPS: KnownGaps = {
   'google-project-number': {
     misses: 'some',
     reason: 'it has only the number of its project, and so no feed can vouch for it; give it the id',
-    objects: [gcp('*', '*', { field: 'id', holds: (ids) => ids.some((id) => PROJECT_NUMBER.test(String(id))) })],
+    objects: [
+      gcp('*', '*', { field: 'id', holds: (ids) => ids.some(isNumbered) }),
+      // An id such as a bucket's has no project in it.
+      gcp('*', '*', isOtherThan('id', '*projects/*'), {
+        field: 'project',
+        holds: (projects) => projects.length > 0 && projects.every(isNumbered),
+      }),
+    ],
   },
   'google-principal': {
     misses: 'some',

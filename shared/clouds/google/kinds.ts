@@ -17,6 +17,8 @@ export interface KindFacts {
   readonly name?: readonly string[];
   /** Other names that an entry may have for the same resource. */
   readonly aliases?: readonly string[];
+  /** The observed fields that may hold its number, which a call can give in place of its short name. */
+  readonly numbers?: readonly string[];
   /** Other names whose changes it shows. `{self}`, `{collection}` and `{parent}` are its own name and those above it. */
   readonly shows?: readonly string[];
   /** Resources that it does not lie in, and whose deletion changes it all the same. */
@@ -130,6 +132,11 @@ const NAMES: readonly KindFacts[] = [
   named('tags', 'LocationTagBinding', '{name}'),
 ];
 
+const COMPUTE_NUMBERS =
+  `addressId certificateId diskId firewallPolicyId forwardingRuleId gatewayId generatedId healthCheckId
+  instanceGroupManagerId instanceId mapId networkFirewallPolicyId networkId numericId policyId proxyId
+  regionNetworkFirewallPolicyId selfLinkWithId snapshotId subnetworkId tunnelId`.split(/\s+/);
+
 const RELATIVES: readonly KindFacts[] = [
   // A dataset's policy is its list of access, which a write of the dataset replaces.
   { kind: upjetGcp('bigquery', 'DatasetIAM*'), shows: ['{self}'] },
@@ -142,6 +149,7 @@ const RELATIVES: readonly KindFacts[] = [
   { kind: upjetGcp('cloudfunctions2', 'Function'), shows: ['run:{serviceConfig.service}'] },
   { kind: upjetGcp('cloudplatform', 'Project'), shows: ['cloudbilling:{self}'] },
   { kind: upjetGcp('cloudplatform', 'ServiceAccount'), aliases: ['serviceAccounts/{uniqueId}'] },
+  { kind: upjetGcp('compute', '*'), numbers: COMPUTE_NUMBERS },
   { kind: upjetGcp('compute', 'Address Disk RegionDisk'), links: ['{users}'] },
   { kind: upjetGcp('compute', 'Instance InstanceFromTemplate'), shows: ['{bootDisk.source}'] },
   { kind: upjetGcp('compute', 'InstanceGroup'), links: ['{instances}'] },
@@ -157,7 +165,16 @@ const RELATIVES: readonly KindFacts[] = [
   { kind: upjetGcp('dns', 'Policy ResponsePolicy'), links: ['compute:networks/{networks.networkUrl}'] },
   // An entry that does not say which member of a collection has changed names the collection.
   { kind: upjetGcp('dns', 'RecordSet'), shows: ['managedZones/{managedZone}/rrsets'] },
-  { kind: [...upjetGcp('dns', 'ResponsePolicyRule'), ...upjetGcp('sql', 'Database')], shows: ['{collection}'] },
+  {
+    kind: [
+      ...upjetGcp('accesscontextmanager', 'AccessLevel* ServicePerimeter*'),
+      ...upjetGcp('appengine', 'FirewallRule'),
+      ...upjetGcp('cloudplatform', 'ProjectService'),
+      ...upjetGcp('dns', 'ResponsePolicyRule'),
+      ...upjetGcp('sql', 'Database'),
+    ],
+    shows: ['{collection}'],
+  },
   { kind: upjetGcp('iap', 'WebBackendServiceIAMMember'), aliases: ['{collection}'] },
   { kind: upjetGcp('kms', 'CryptoKey'), shows: ['{self}/cryptoKeyVersions'] },
   // A project's exclusions are those of this sink.

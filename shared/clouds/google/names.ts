@@ -1,5 +1,6 @@
 /** Google spells the name of one resource in many ways. This file reads them all into one form. */
 import { unescape as decodeUrl } from 'node:querystring';
+import { wordList } from '../words.ts';
 import { GOOGLE } from './settings.ts';
 
 /** A resource, or a collection of them. */
@@ -24,16 +25,44 @@ const ORIGIN = /^(?:https?:\/\/[^/]+\/(?:[a-z]+\/)?(?:v\d\w*|beta|alpha)\/|(?:ht
 /** App Engine calls a project an app, and Cloud Run's first API calls it a namespace. */
 const PROJECTS = ['projects', 'apps', 'namespaces'];
 const CONTAINERS = ['projects', 'folders', 'organizations', 'billingAccounts'];
-const OTHER_ROOTS = ['accessPolicies', 'b', 'groups', 'tagBindings', 'tagKeys', 'tagValues', 'users'];
-const ROOTS = new Set([...PROJECTS, ...CONTAINERS, ...OTHER_ROOTS]);
+/** The words that start a whole name in only one service. */
+const OWN_ROOTS = new Map(
+  Object.entries({
+    accessPolicies: 'accesscontextmanager',
+    apps: 'appengine',
+    b: 'storage',
+    groups: 'cloudidentity',
+    namespaces: 'run',
+    tagBindings: 'cloudresourcemanager',
+    tagKeys: 'cloudresourcemanager',
+    tagValues: 'cloudresourcemanager',
+    users: 'oslogin',
+  }),
+);
+
+/** Collections whose members may be called anything, slashes included. */
+const FREELY_NAMED = ['logging:metrics', 'sourcerepo:repos', 'storage:managedFolders', 'storage:objects'];
 
 const stepsOf = (text: string): string[] => decodeUrl(text.replace(ORIGIN, '')).split('/').filter(Boolean);
 
-/** Whether a text is a whole name or a link, as opposed to a resource's own short name. */
-export function isWholeName(text: string): boolean {
-  const [root = '', second] = stepsOf(text);
+/**
+ * Whether a text is a whole name or a link, as opposed to a resource's own short name. A log metric may be called
+ * `users/signups`, so give the service and the collection where they are known.
+ */
+export function isWholeName(text: string, api?: string, collection = ''): boolean {
+  const [root = '', second, third] = stepsOf(text);
+  if (FREELY_NAMED.includes(`${api}:${collection}`)) return root === 'projects' && third === collection;
+  const isRoot = CONTAINERS.includes(root) || (api === undefined ? OWN_ROOTS.has(root) : OWN_ROOTS.get(root) === api);
   // An organization's firewall policy has nothing before its location.
-  return (ROOTS.has(root) && second !== undefined) || text.startsWith('locations/global/');
+  return (isRoot && second !== undefined) || text.startsWith('locations/global/');
+}
+
+export const lastStepOf = (text: string): string => text.split('/').findLast(Boolean) ?? '';
+
+/** A resource's own name within its collection, from that or from its whole name. */
+export function shortNameOf(text: string, api: string, collection = ''): string {
+  if (!isWholeName(text, api, collection)) return text;
+  return FREELY_NAMED.includes(`${api}:${collection}`) ? stepsOf(text).slice(3).join('/') : lastStepOf(text);
 }
 
 /** One service says `zones` in its logs and `locations` in its ids, and another leaves `global` out of some names. */
@@ -57,6 +86,8 @@ function pathOf(api: string, given: readonly string[]): string {
   if (api === 'compute') return steps.slice(0, lengthOfPlace(steps) + 2).join('/');
   const path = steps.join('/');
   if (api === 'storage') return path.replace(/^b\/([^/]+)\/o\//, 'b/$1/objects/').replace(/^b\//, 'buckets/');
+  // `schemas/order@c7cfa2a8` is a revision, which is a part of its resource.
+  if (api === 'pubsub' || api === 'healthcare') return path.replace(/@[^/@]*$/, '');
   if (api === 'dns') return path.replace(/(?<=\/rrsets\/)[^/]+/, (name) => name.toLowerCase().replace(/\.?$/, '.'));
   return path;
 }
@@ -70,11 +101,17 @@ export function projectOfServiceAccount(email: string): string | undefined {
   return project !== undefined && isProjectId(project) ? project : undefined;
 }
 
+/** Most agents are named after the number of what they serve. A customer's account cannot start with a digit. */
+const AGENT_NAME = /^(service-(org-|folder-|project-|[fop])?\d{6,}@|\d+@.*\.iam\.)/i;
+const AGENT_DOMAINS =
+  wordList(`cloudbuild cloudservices system gcp-sa-*.iam bigquery-encryption.iam cloud-ingest-prod.iam
+  firebase-sa-management.iam storage-transfer-service.iam`);
+
 /** Whether an address is that of an account which Google's services act as, and which no customer can delete. */
-export const isServiceAgent = (email: string): boolean =>
-  /^service-(org-|folder-)?\d+@.*\.gserviceaccount\.com$|@(gcp-sa-[\w-]+\.iam|cloudservices|cloudbuild|system)\.gserviceaccount\.com$/i.test(
-    email,
-  );
+export function isServiceAgent(email: string): boolean {
+  const [, domain] = /^[^@]+@([^@]{1,200})\.gserviceaccount\.com$/i.exec(email) ?? [];
+  return domain !== undefined && (AGENT_NAME.test(email) || AGENT_DOMAINS.has(domain));
+}
 
 /** Reads a relative name, a full name or a self link. `_` and `-` in place of the project leave it unknown. */
 export function parseName(api: string, text: string): Name {

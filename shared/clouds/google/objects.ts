@@ -1,3 +1,4 @@
+import { valueAt } from '../../json.ts';
 import type { ScopedKey } from '../../model/key.ts';
 import { fitsKind, groupOf } from '../../model/target.ts';
 import type { Resource } from '../cloud.ts';
@@ -6,23 +7,34 @@ import { fillings, render } from '../template.ts';
 import { type View, valuesOf } from '../view.ts';
 import { deletionKey, keyOf, nameOfReference, policyKeys, projectName, serviceSwitch } from './keys.ts';
 import { KIND_FACTS, type KindFacts } from './kinds.ts';
-import { above, ancestorsOf, byNumber, isProjectId, isWholeName, type Name, parseName } from './names.ts';
+import {
+  above,
+  ancestorsOf,
+  below,
+  byNumber,
+  isProjectId,
+  isWholeName,
+  lastStepOf,
+  type Name,
+  parseName,
+  shortNameOf,
+} from './names.ts';
 import { apiOfGroup } from './services.ts';
 
 const factsOf = memoize((apiVersion) =>
   memoize((kind) => KIND_FACTS.filter((facts) => fitsKind(facts.kind, { apiVersion, kind }))),
 );
 
+const PARTS = ['status.atProvider', 'spec.forProvider', 'spec.initProvider'];
+
 /** The texts of a field as it was observed, or else as it is asked for. */
 function textsOf(view: View, field: string): string[] {
-  for (const part of ['status.atProvider', 'spec.forProvider', 'spec.initProvider']) {
+  for (const part of PARTS) {
     const texts = valuesOf(view, `${part}.${field}`);
     if (texts.length > 0) return texts;
   }
   return [];
 }
-
-const lastStepOf = (text: string): string => text.split('/').findLast(Boolean) ?? '';
 
 /** What the templates of one object are filled from. */
 interface Context {
@@ -38,6 +50,10 @@ function valuesFor({ view }: Context, placeholder: string): string[] {
   return placeholder === 'externalName' ? valuesOf(view, placeholder) : textsOf(view, placeholder);
 }
 
+/** The collection that stands before each placeholder of a template. */
+const collectionsOf = (template: string): string[] =>
+  Array.from(template.matchAll(/(?:(\w+)\/)?\{/g), ([, collection = '']) => collection);
+
 /** The names that a template of `kinds.ts` gives. */
 function fill(given: string, context: Context): Name[] {
   const [, api = context.api, template = ''] = /^(?:(\w+):)?(.*)$/.exec(given) ?? [];
@@ -47,17 +63,21 @@ function fill(given: string, context: Context): Name[] {
     const base = relative === 'self' ? self : above(self, relative === 'parent' ? 2 : 1);
     return [{ ...base, api, path: base.path + rest }];
   }
+  const collections = collectionsOf(template);
   return fillings(template, (placeholder) => valuesFor(context, placeholder)).flatMap((values) => {
-    const [first = '', ...others] = values;
-    const short = (value: string): string => (isWholeName(value) ? lastStepOf(value) : value);
+    const [first = ''] = values;
+    const shortNames = values.map((value, index) => shortNameOf(value, api, collections[index]));
     if (template.startsWith('{')) {
-      const text = render(template, [first, ...others.map(short)]);
-      return isWholeName(first) ? parseName(api, text) : (nameOfReference(text) ?? []);
+      const text = render(template, [first, ...shortNames.slice(1)]);
+      return isWholeName(first, api) ? parseName(api, text) : (nameOfReference(text) ?? []);
     }
-    const name = parseName(api, render(template, values.map(short)));
+    const name = parseName(api, render(template, shortNames));
     if (isWholeName(template)) return name;
     // A field that holds a whole name knows its project best, as that of a shared network does.
-    const whole = values.map((value) => parseName(api, value)).find((one) => one.project ?? one.projectNumber);
+    const whole = values
+      .filter((value, index) => isWholeName(value, api, collections[index]))
+      .map((value) => parseName(api, value))
+      .find((one) => one.project ?? one.projectNumber);
     return { ...name, project: whole ? whole.project : context.project, projectNumber: whole?.projectNumber };
   });
 }
@@ -75,24 +95,34 @@ const policyPartOf = ({ object }: View): string | undefined =>
 
 /** The project that an object states, by id or by number: its own field, or that in the name of its parent. */
 function statedProject(view: View): string | undefined {
-  const [project] = textsOf(view, 'project').map(lastStepOf);
+  const projects = PARTS.flatMap((part) => valuesOf(view, `${part}.project`)).map(lastStepOf);
   const parents = ['parent', 'secret']
     .flatMap((field) => textsOf(view, field))
     .map((text) => parseName('', text).project);
-  return [project, ...parents].find((id) => id !== undefined && isProjectId(id)) ?? project;
+  return [...projects, ...parents].find((id) => id !== undefined && isProjectId(id)) ?? projects[0];
 }
 
 function ownName(id: string, facts: readonly KindFacts[], context: Context): Name | undefined {
   const { view, api } = context;
-  const whole = [idOfResource(view, id), ...textsOf(view, 'name'), ...textsOf(view, 'selfLink')].find(isWholeName);
+  const templates = facts.flatMap(({ name = [] }) => name);
+  const collection = templates.flatMap(collectionsOf).at(-1);
+  const texts = [idOfResource(view, id), ...textsOf(view, 'name'), ...textsOf(view, 'selfLink')];
+  const whole = texts.find((text) => isWholeName(text, api, collection));
   const byId = whole === undefined ? undefined : parseName(api, whole);
   const inProject = { ...context, project: byId?.project ?? context.project };
-  const [name = byId] = facts.flatMap(({ name = [] }) => name).flatMap((template) => fill(template, inProject));
+  const [name = byId] = templates.flatMap((template) => fill(template, inProject));
   if (name === undefined || name.project !== undefined) return name;
   // A ProviderConfig says nothing about a name that has a project's number, or that is in no project.
   const stated = statedProject(view);
   return name.projectNumber && stated && isProjectId(stated) ? { ...name, project: stated } : name;
 }
+
+/** A resource's names by number. A field may hold that as a number, as a text or at the end of a link. */
+const namesByNumber = ({ object }: View, self: Name, fields: readonly string[] = []): Name[] =>
+  fields
+    .map((field) => lastStepOf(String(valueAt(object.status, `atProvider.${field}`))))
+    .filter((text) => /^[1-9]\d*$/.test(text))
+    .map((number) => below(above(self, 1), number));
 
 /** The keys of the part of a resource's policy that an IAM object holds. */
 function keysOfPolicyPart(view: View, part: string, of: Name): ScopedKey[] {
@@ -128,7 +158,7 @@ export function resourceOf(view: View, configured: string | undefined): Resource
   const namesOf = (templates: readonly string[] = []): Name[] => templates.flatMap((one) => fill(one, context));
   const numbered = self.project ? [] : [...byNumber(self, self.projectNumber), ...byNumber(self)];
   const own = numbered.length > 0 ? numbered : [self];
-  const aliases = facts.flatMap((fact) => namesOf(fact.aliases));
+  const aliases = facts.flatMap((fact) => [...namesOf(fact.aliases), ...namesByNumber(view, self, fact.numbers)]);
   const shown = facts.flatMap(({ shows }) => namesOf(shows));
   const part = policyPartOf(view);
 

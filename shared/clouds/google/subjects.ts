@@ -1,7 +1,17 @@
 /** The resources that an audit log entry is about. That is its `resourceName`, with what some services leave out of it. */
 import { textAt, valueAt } from '../../json.ts';
-import { listAt, subjectFieldsOf } from './entry.ts';
-import { above, below, byNumber, isProjectId, isWholeName, type Name, ownStepsOf, parseName } from './names.ts';
+import { listAt, subjectFieldsOf, verbOf } from './entry.ts';
+import {
+  above,
+  below,
+  byNumber,
+  isProjectId,
+  isWholeName,
+  lastStepOf,
+  type Name,
+  ownStepsOf,
+  parseName,
+} from './names.ts';
 
 /** An entry, with what has been read of it. */
 export interface Call {
@@ -14,6 +24,8 @@ export interface Call {
 
 const payloadText = ({ entry }: Call, path: string): string | undefined => textAt(entry, `protoPayload.${path}`);
 const label = ({ entry }: Call, name: string): string | undefined => textAt(entry, `resource.labels.${name}`);
+/** An entry that was too large is split at any point of its request. */
+const isSplit = ({ entry }: Call): boolean => valueAt(entry, 'split') !== undefined;
 
 /** `resourceName` may be only the parent or the collection, and then the request or the response has the rest. */
 function statedNames(call: Call): Name[] {
@@ -23,11 +35,41 @@ function statedNames(call: Call): Name[] {
   const others = ['request.name', 'request.resource', 'response.name', ...subjects].flatMap((path) => {
     const text = payloadText(call, path);
     if (text === undefined || /(^|\/)operations\//.test(text)) return [];
-    if (isWholeName(text)) return parseName(call.api, text);
+    if (isWholeName(text, call.api, lastStepOf(resourceName ?? ''))) return parseName(call.api, text);
     return named.filter((name) => ownStepsOf(name).length % 2 === 1).map((collection) => below(collection, text));
   });
   return [...named, ...others];
 }
+
+/** Methods that can write to every member of a collection. Their entries may name only what the collection lies in. */
+const COLLECTION_WRITES = new Map([
+  ['BatchUpdateIngressRules', 'firewall/ingressRules'],
+  ['CommitServicePerimeters', 'servicePerimeters'],
+  ['ReplaceAccessLevels', 'accessLevels'],
+  ['ReplaceServicePerimeters', 'servicePerimeters'],
+]);
+
+function collectionNames(call: Call, names: Name[]): Name[] {
+  const collection = COLLECTION_WRITES.get(verbOf(call.method));
+  if (collection === undefined) return names;
+  return names.map((name) => (name.path.endsWith(collection) ? name : below(name, collection)));
+}
+
+/** Only the request lists the services that are turned on together. Without it, the call is about all of them. */
+function serviceUsageNames(call: Call, names: Name[]): Name[] {
+  if (verbOf(call.method) !== 'BatchEnableServices') return names;
+  const all = { api: call.api, path: 'services', project: names[0]?.project };
+  const ids = listAt(call.entry, 'protoPayload.request.serviceIds');
+  if (ids.length > 0 && !isSplit(call)) return ids.map((id) => below(all, String(id)));
+  return names.some(({ path }) => path.startsWith('services/')) ? names : [all];
+}
+
+/** A call may give a resource's number for its name. Many kinds hold that as a float, which has lost its last digits. */
+const computeNames = (_: Call, names: Name[]): Name[] =>
+  names.flatMap((name) => {
+    const path = name.path.replace(/(?<=\/)\d{16,20}$/, (digits) => String(Number(digits)));
+    return path === name.path ? name : [name, { ...name, path }];
+  });
 
 /** The older format names only the collection that a dataset or table is added to. */
 function bigQueryNames(call: Call, names: Name[]): Name[] {
@@ -50,6 +92,16 @@ function cloudSqlNames(call: Call, names: Name[]): Name[] {
   return [collection === 'databases' && rest.length === 2 ? below(name, ...rest) : below(name, collection)];
 }
 
+/** The records in a request: those of a change, or the one that is in its path or its body. */
+function recordsOf({ entry }: Call): unknown[] {
+  const request = valueAt(entry, 'protoPayload.request');
+  const single = [request, valueAt(request, 'resourceRecordSet'), valueAt(request, 'rrset')];
+  return [
+    ...['additions', 'deletions'].flatMap((list) => listAt(request, `change.${list}`)),
+    ...single.filter((record) => textAt(record, 'name') !== undefined),
+  ];
+}
+
 /** A change of records names their zone, and only its request has the records. */
 function dnsNames(call: Call, names: Name[]): Name[] {
   const [name] = names;
@@ -64,11 +116,10 @@ function dnsNames(call: Call, names: Name[]): Name[] {
   ];
   if (collection !== 'changes' && collection !== 'resourceRecordSets')
     return collection === 'managedZones' ? zones : names;
-  const records = ['additions', 'deletions']
-    .flatMap((list) => listAt(call.entry, `protoPayload.request.change.${list}`))
-    .map((record) => [textAt(record, 'name'), textAt(record, 'type')].filter((part) => part !== undefined));
-  // An entry that was too large is split at any point of its request.
-  const isWhole = valueAt(call.entry, 'split') === undefined && records.every(({ length }) => length === 2);
+  const records = recordsOf(call).map((record) =>
+    [textAt(record, 'name'), textAt(record, 'type')].filter((part) => part !== undefined),
+  );
+  const isWhole = !isSplit(call) && records.every(({ length }) => length === 2);
   const steps = isWhole && records.length > 0 ? records : [[]];
   return zones.flatMap((zone) => steps.map((record) => below(zone, 'rrsets', ...record)));
 }
@@ -113,15 +164,19 @@ const secretNames = (_: Call, names: Name[]): Name[] =>
 
 const SPECIAL_NAMES = new Map(
   Object.entries({
+    accesscontextmanager: collectionNames,
+    appengine: collectionNames,
     bigquery: bigQueryNames,
     cloudkms: kmsNames,
     cloudsql: cloudSqlNames,
+    compute: computeNames,
     dataflow: dataflowNames,
     dns: dnsNames,
     iam: iamNames,
     iap: iapNames,
     run: runNames,
     secretmanager: secretNames,
+    serviceusage: serviceUsageNames,
   }),
 );
 

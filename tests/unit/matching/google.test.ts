@@ -2,7 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { reduceEntry } from '../../../shared/clouds/google/entry.ts';
 import { isServiceCalled, keysForName, serviceOfGroup } from '../../../shared/clouds/index.ts';
 import { configFrom } from '../../../shared/config/load.ts';
+import { ownCoverOf } from '../../../shared/coverage/object.ts';
 import { LIMITS } from '../../../shared/limits.ts';
+import { knownGapOf } from '../../../shared/matching/gaps.ts';
 import { createIdentifier } from '../../../shared/matching/identify.ts';
 import { samePrincipal } from '../../../shared/matching/principals.ts';
 import { createEventReader } from '../../../shared/matching/read.ts';
@@ -28,7 +30,13 @@ const CLUSTER = `${P}/locations/us-east1-b/clusters/blue`;
 const topic = (name, project = P) => gcp('Topic.pubsub', `${project}/topics/${name}`);
 const topicCall = (method = 'UpdateTopic', more = {}) =>
   auditEntry('pubsub', `google.pubsub.v1.Publisher.${method}`, `${P}/topics/jobs`, more);
-const vm = (zone) => gcp('Instance.compute', `${P}/zones/${zone}/instances/gate`);
+const vm = (zone, fields = {}) => gcp('Instance.compute', `${P}/zones/${zone}/instances/gate`, fields);
+const urlMap = (mapId) => gcp('URLMap.compute', `${P}/global/urlMaps/front`, { mapId });
+const metric = (name) => gcp('Metric.logging', name, { project: PROJECT });
+const enabled = (api) => gcp('ProjectService.cloudplatform', `${PROJECT}/${api}.googleapis.com`, { project: PROJECT });
+const routine = (datasetId) => gcp('Routine.bigquery', `${P}/datasets/${datasetId}/routines/score`, { datasetId });
+const statement = (name, metadata) =>
+  auditEntry('bigquery', 'google.cloud.bigquery.v2.JobService.Query', `${P}/${name}`, { payload: { metadata } });
 const record = (name, type, managedZone = 'outer') =>
   gcp('RecordSet.dns', `${P}/managedZones/${managedZone}/rrsets/${name}/${type}`, { managedZone });
 const pool = (name, cluster = 'blue') =>
@@ -251,9 +259,108 @@ const CASES = [
   [
     'a service that is turned off',
     auditEntry('serviceusage', 'DisableService', `${BY_NUMBER}/services/pubsub.googleapis.com`),
-    [topic('jobs'), gcp('ProjectService.cloudplatform', `${PROJECT}/pubsub.googleapis.com`, { project: PROJECT })],
-    [vm('us-east1-b')],
+    [topic('jobs'), enabled('pubsub')],
+    [vm('us-east1-b'), enabled('run')],
   ],
+  [
+    'a statement that alters a dataset',
+    statement('datasets/crm', { datasetChange: { reason: 'QUERY' } }),
+    [gcp('Dataset.bigquery', `${P}/datasets/crm`)],
+    [routine('crm')],
+  ],
+  [
+    'a statement that drops a dataset',
+    statement('datasets/crm', { datasetDeletion: { reason: 'QUERY' } }),
+    [routine('crm')],
+    [routine('ads')],
+  ],
+  [
+    "a statement that revokes a table's grant",
+    statement('datasets/crm/tables/leads', {
+      tableChange: { bindingDeltas: [{ role: 'roles/viewer', member: 'allUsers' }] },
+    }),
+    [grant('TableIAMMember.bigquery', `${P}/datasets/crm/tables/leads`, 'roles/viewer', 'allUsers')],
+    [grant('TableIAMMember.bigquery', `${P}/datasets/crm/tables/leads`, 'roles/editor', 'allUsers')],
+  ],
+  ...[`apps/${PROJECT}/firewall/ingressRules`, `apps/${PROJECT}`].map((name) => [
+    `all of a firewall's rules, as ${name}`,
+    auditEntry('appengine', 'BatchUpdateIngressRules', name),
+    [gcp('FirewallRule.appengine', `apps/${PROJECT}/firewall/ingressRules/20`)],
+    [gcp('FirewallRule.appengine', 'apps/acme-test/firewall/ingressRules/20')],
+  ]),
+  [
+    "all of a policy's access levels",
+    auditEntry('accesscontextmanager', 'ReplaceAccessLevels', 'accessPolicies/8', { log: 'organizations/55' }),
+    [gcp('AccessLevel.accesscontextmanager', 'accessPolicies/8/accessLevels/office')],
+    [gcp('ServicePerimeter.accesscontextmanager', 'accessPolicies/8/servicePerimeters/office')],
+  ],
+  [
+    'services that are turned on together',
+    auditEntry('serviceusage', 'BatchEnableServices', BY_NUMBER, {
+      payload: { request: { serviceIds: ['dns.googleapis.com', 'pubsub.googleapis.com'] } },
+    }),
+    [enabled('dns'), enabled('pubsub')],
+    [enabled('run'), topic('jobs')],
+  ],
+  [
+    'such services, with no request',
+    auditEntry('serviceusage', 'BatchEnableServices', `${BY_NUMBER}/operations/a1`, { operation: { last: true } }),
+    [enabled('dns')],
+    [topic('jobs')],
+  ],
+  [
+    'an instance by its number',
+    auditEntry('compute', 'v1.compute.instances.stop', `${P}/zones/us-east1-b/instances/7318264509182736451`),
+    [vm('us-east1-b', { instanceId: '7318264509182736451' })],
+    [vm('us-east1-b', { instanceId: '7318264509182736452' })],
+  ],
+  [
+    'a number that the object has only rounded',
+    auditEntry('compute', 'v1.compute.urlMaps.patch', `${P}/global/urlMaps/7318264509182736451`),
+    [urlMap(JSON.parse('7318264509182736451'))],
+    [urlMap(12)],
+  ],
+  [
+    "the deletion of a schema's revision",
+    auditEntry('pubsub', 'DeleteSchemaRevision', `${P}/schemas/order@0a1b2c3d`),
+    [gcp('Schema.pubsub', `${P}/schemas/order`)],
+    [gcp('Topic.pubsub', `${P}/topics/jobs`, { schemaSettings: { schema: `${P}/schemas/order` } })],
+  ],
+  ...['users/logins', 'apps/storefront/logins', 'projects/created/logins'].map((name) => [
+    `a metric that is called ${name}`,
+    auditEntry('logging', 'CreateLogMetric', `${P}/metrics`, { payload: { request: { metric: { name } } } }),
+    [metric(name), metric(`${P}/metrics/${name}`)],
+    [metric('logins')],
+  ]),
+  [
+    'a subscription to a topic that is called `metrics`',
+    auditEntry('pubsub', 'CreateSubscription', `${P}/topics/metrics`, {
+      payload: { request: { name: `${P}/subscriptions/a` } },
+    }),
+    [gcp('Subscription.pubsub', `${P}/subscriptions/a`)],
+    [topic('a')],
+  ],
+  [
+    'a file whose name looks like a whole one',
+    auditEntry('storage', 'storage.objects.update', 'projects/_/buckets/logs/objects/b/c/d'),
+    [gcp('BucketObject.storage', 'logs-b/c/d', { bucket: 'logs', name: 'b/c/d' })],
+    [gcp('BucketObject.storage', 'logs-d', { bucket: 'logs', name: 'd' })],
+  ],
+  [
+    'a user that is called `apps`',
+    auditEntry('cloudsql', 'cloudsql.users.delete', 'instances/orders'),
+    [gcp('User.sql', 'apps//orders', { instance: 'orders', project: PROJECT })],
+    [sqlUser('spare')],
+  ],
+  ...Object.entries({
+    delete: { name: 'api.example.com.', type: 'A' },
+    create: { resourceRecordSet: { name: 'api.example.com.', type: 'A' } },
+  }).map(([verb, request]) => [
+    `a call to ${verb} one DNS record`,
+    auditEntry('dns', `dns.resourceRecordSets.${verb}`, 'managedZones/outer', { payload: { request } }),
+    [record('api.example.com.', 'A')],
+    [record('api.example.com.', 'TXT'), record('www.example.com.', 'A')],
+  ]),
 ];
 
 describe.each(CASES)('an entry of %s', (_, entry, woken, asleep) => {
@@ -374,6 +481,24 @@ describe("an object's project", () => {
   it('is never an AWS account that the same key of providerConfigs gives', () => {
     const identifyWith = createIdentifier(configFrom({ providerConfigs: { default: '111122223333' } }).config);
     expect(identifyWith(gcp('Metric.logging', 'errors')).keys[0]).toEqual({ key: 'google:logging:metrics/errors' });
+  });
+
+  it.each([
+    [`bq-${PROJECT_NUMBER}@bigquery-encryption`, []],
+    [`project-${PROJECT_NUMBER}@storage-transfer-service`, []],
+    [`service-project-${PROJECT_NUMBER}@security-center-api`, []],
+    [`project-${PROJECT_NUMBER}@acme-test`, ['acme-test']],
+    ['service-2@acme-test', ['acme-test']],
+  ])("is joined by that of its member %s only if that is a customer's", (name, others) => {
+    const { keys } = identify(projectGrant('roles/viewer', `serviceAccount:${name}.iam.gserviceaccount.com`));
+    expect([...new Set(keys.map(({ account }) => account))]).toEqual([PROJECT, ...others]);
+  });
+
+  it('is the id in its spec where its status has the number, and a known gap without one', () => {
+    const numbered = gcp('Bucket.storage', 'logs', { project: PROJECT_NUMBER });
+    const withId = { ...numbered, spec: { forProvider: { project: PROJECT } } };
+    expect(ownCoverOf(withId, identify(withId))).toBe('covered');
+    expect(knownGapOf(numbered)?.reason).toContain('only the number of its project');
   });
 
   it('is not guessed where it has a number, or refers to a bucket', () => {
