@@ -1,6 +1,6 @@
 /**
  * Which fields of `status.atProvider` are no settings, because they change with nobody changing the resource. The words
- * come from the fields that provider-aws, upjet-aws and upjet-azure only observe.
+ * come from the fields that provider-aws and the upjet providers only observe.
  */
 import { words } from 'es-toolkit';
 
@@ -18,6 +18,7 @@ const AT_THE_END = setOf(`
   time date at on created modified updated expiration expiry expires expired
   bytes number nodes instances points running available capacity
   reason message error errors details events logs token version actual revision
+  fingerprint generation metageneration
   ip ips address addresses dns subscriptions
 `);
 

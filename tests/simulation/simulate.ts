@@ -43,7 +43,7 @@ import { NeverEndsError, World } from './world/world.ts';
 
 /** Each scenario, and its share of the seeds. The costly ones get few. */
 const MIX = {
-  storm: [storm, 990],
+  storm: [storm, 750],
   flood: [flood, 60],
   delivery: [delivery, 600],
   discovery: [discovery, 390],
@@ -88,17 +88,17 @@ const MIX = {
   'troubled-backlog': [troubledBacklog, 240],
   'slow-webhook': [slowWebhook, 1],
   'slow-trickle': [slowTrickle, 1],
-  'change-in-flight': [changeInFlight, 120],
-  'late-worker': [lateWorker, 30],
+  'change-in-flight': [changeInFlight, 360],
+  'late-worker': [lateWorker, 90],
   'crashed-holder': [crashedHolder, 45],
-  'last-moment': [lastMoment, 120],
+  'last-moment': [lastMoment, 360],
   'changed-mind': [changedMind, 240],
   'large-kind': [largeKind, 1],
   'dead-stack': [deadStack, 200],
-  'one-failure': [oneFailure, 60],
-  'two-failures': [twoFailures, 30],
-  'lost-then-failure': [lostThenFailure, 15],
-  'brief-return': [briefReturn, 10],
+  'one-failure': [oneFailure, 42],
+  'two-failures': [twoFailures, 21],
+  'lost-then-failure': [lostThenFailure, 12],
+  'brief-return': [briefReturn, 6],
 } as const;
 
 export type ScenarioName = keyof typeof MIX;

@@ -36,8 +36,10 @@ describe("a Google Cloud object's status", () => {
     expect(changedBy({ [field]: value })).toEqual([]);
   });
 
-  // A known fault: a fingerprint is Compute Engine's etag, but `isVolatile` does not have the word.
-  it.fails.each(['fingerprint', 'labelFingerprint'])('witnesses nothing when %s changes by itself', (field) => {
-    expect(changedBy({ [field]: 'aG8=' })).toEqual([]);
-  });
+  it.each(['fingerprint', 'labelFingerprint', 'metageneration'])(
+    'witnesses nothing when %s changes by itself',
+    (field) => {
+      expect(changedBy({ [field]: 'aG8=' })).toEqual([]);
+    },
+  );
 });
