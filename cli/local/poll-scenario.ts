@@ -4,6 +4,7 @@ import { DAY, MINUTE, systemClock } from '../../shared/clock.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { POLL_ANNOTATION } from '../../shared/controllers/poll-interval.ts';
 import { OperationError } from '../../shared/errors.ts';
+import { LEASE_PERIOD } from '../../shared/model/lease.ts';
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { LOCAL } from '../../shared/runtime/local.ts';
 import { connect } from '../admin/client.ts';
@@ -18,7 +19,9 @@ import { startLocalStack } from './stack.ts';
 import type { WholeObject } from './stand-in/index.ts';
 
 /** The most that the clock skips at a time. A longer skip would look to the stack like an outage of its own. */
-const LONGEST_SKIP = 15 * MINUTE;
+const LONGEST_SKIP = LEASE_PERIOD;
+
+const QUARTER = 15 * MINUTE;
 
 const OBJECTS = [queueObject('orders'), queueObject('invoices'), databaseObject('shop-db')];
 
@@ -29,20 +32,7 @@ const PIPELINE = { ...calledBy('old-pipeline'), userAgent: 'Terraform/1' };
 const SCRIPT = { ...calledBy('cleanup-script'), userAgent: 'Boto3/1' };
 
 /** Who changes a queue in each quarter of an hour. */
-const MORNING = [
-  [PIPELINE],
-  [],
-  [PIPELINE, ADMIN],
-  [SCRIPT],
-  [PIPELINE],
-  [],
-  [],
-  [ADMIN, PIPELINE],
-  [],
-  [],
-  [PIPELINE],
-  [],
-];
+const MORNING = [[PIPELINE], [], [PIPELINE, ADMIN], [SCRIPT], [PIPELINE], [], [ADMIN, PIPELINE], [PIPELINE]];
 
 const nameOf = ({ kind, metadata }: WholeObject): string => `${kind}/${metadata.name}`;
 
@@ -96,16 +86,20 @@ export async function* playPollScenario(onReport?: (facts: Facts) => void): Asyn
   }
 
   async function pass(time: number, heard: boolean): Promise<PollsView | undefined> {
-    skipped += time;
-    if (heard) await beat(time);
-    return tick();
+    let polls: PollsView | undefined;
+    for (let left = time; left > 0; left -= LONGEST_SKIP) {
+      const skip = Math.min(left, LONGEST_SKIP);
+      skipped += skip;
+      if (heard) await beat(skip);
+      polls = await tick();
+    }
+    return polls;
   }
 
   /** Lets some time pass, with or without the feed's signals, and reads what has become of the polls. */
   async function play(title: string, time: number, heard: boolean): Promise<Scene> {
     if (heard) await beat();
-    let polls: PollsView | undefined;
-    for (let left = time; left > 0; left -= LONGEST_SKIP) polls = await pass(Math.min(left, LONGEST_SKIP), heard);
+    let polls = await pass(time, heard);
     for (const began = Date.now(); !isAtRest(polls); polls = await tick()) {
       if (Date.now() - began > SCENE_TIMEOUT) throw new OperationError(`the pipeline did not finish with: ${title}`);
     }
@@ -135,7 +129,7 @@ export async function* playPollScenario(onReport?: (facts: Facts) => void): Asyn
     for (const callers of MORNING) {
       for (const [index, caller] of callers.entries()) await driftAndCorrect(index ? 'invoices' : 'orders', caller);
       await quiet();
-      await pass(LONGEST_SKIP, true);
+      await pass(QUARTER, true);
     }
     return play('A working morning: three callers keep changing the queues, and the provider corrects them', 0, true);
   }
@@ -156,7 +150,7 @@ export async function* playPollScenario(onReport?: (facts: Facts) => void): Asyn
     );
     yield await play(
       'The feed returns. Only the database is swept, since history lacks the notices of RDS',
-      LONGEST_SKIP,
+      QUARTER,
       true,
     );
     if (!onReport) return;

@@ -182,7 +182,9 @@ test('hostile names stay text, even without the policy', async () => {
   expect(await page.locator('script, img, iframe, b, a, link, [onerror], main > style').count()).toBe(0);
   const shown = HOSTILE.map((name) => `${name.replace('\u202e', '\\u202e').replace('\u0007', '\\u0007')}: 1 change`);
   expect(await labelsOf(page, 'Changes by caller')).toEqual(shown);
-  expect(await page.locator('svg[aria-label="Changes by caller"] title').allTextContents()).toEqual(shown);
+  expect(
+    await page.locator('svg[aria-label="Changes by caller"] [aria-label$=change] > title').allTextContents(),
+  ).toEqual(shown);
   expect([await page.title(), problems]).toEqual(['kubenudge report', []]);
 });
 
