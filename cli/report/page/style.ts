@@ -43,6 +43,8 @@ footer > * + * { margin-top: 6px; }
   h1 { font-size: 23px; }
   .card { padding: 14px; }
   .figure { font-size: 21px; }
+  table { font-size: 11px; }
+  th, td { padding-left: 5px; }
   .tiles { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 10px; }
   .charts { grid-template-columns: minmax(0, 1fr); }
   .checks li { grid-template-columns: 104px minmax(0, 1fr); }
