@@ -122,7 +122,8 @@ describe('--manage-polls', () => {
     await settle();
     expect(count('polls.stood-in')).toBe(1);
     await after(1, beat);
-    await after(11, beat);
+    // The skips so far were interruptions, and the Lease is whole again only after renewals that come on time.
+    for (const minutes of [5, 5, 5]) await after(minutes, beat);
     expect(await pollOf(orders)).toBeDefined();
   });
 
