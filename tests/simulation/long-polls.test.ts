@@ -63,6 +63,8 @@ test.for([1, 6])(
   { timeout: TIMEOUT },
   async (gaps) => {
     const { stage, world, history, records } = fleet(RECORDS, { longPolls: true });
+    // A wake-up that a fast clock has dated would not be counted as waiting yet.
+    world.skew = 0;
     for (const hour of range(gaps)) gap(stage, 'forwarding', ROUTE_53_FEED, 20 * MINUTE + hour * HOUR, 20 * MINUTE);
     run(stage, gaps * HOUR + 1.1 * PASS);
     await world.settle();
