@@ -20,7 +20,7 @@ import { changesPoll, type EarlierNudge, type Nudge, readyAt } from '../model/nu
 import type { NudgeOutcome } from '../model/outcomes.ts';
 import { PURPOSES } from '../model/purposes.ts';
 import type { KubeObject } from '../model/target.ts';
-import { parseToken } from '../model/token.ts';
+import { parseToken, type Token } from '../model/token.ts';
 
 /** How long a kind that has never echoed gets to do so for the first time. */
 const FIRST_ECHO_WITHIN = 3 * SECOND;
@@ -86,6 +86,8 @@ function isServed({ config, nudge, object, profile, now }: Situation): boolean {
   return isOwn || (!nudge.earlier && !awaited && token.writtenAt >= due + clockMargin);
 }
 
+const isOfSameNudge = (a: Token, b: Token | undefined): boolean => a.due === b?.due && a.cause === b.cause;
+
 /** Ends or puts off work that depends on an earlier nudge. Undefined means that the object has to be nudged again. */
 function afterEarlierNudge(situation: Situation, earlier: EarlierNudge): Decision | undefined {
   const { config, nudge, object, profile, now } = situation;
@@ -95,8 +97,10 @@ function afterEarlierNudge(situation: Situation, earlier: EarlierNudge): Decisio
     const ours = sentAtOf(earlier);
     const other = parseToken(current);
     const replaced = (other?.writtenAt ?? 0) >= ours;
-    // A newer nudge has checks of its own, but an answer to it is an answer to ours. Someone else's token has no checks.
-    const goesOn = patches === 'never' ? replaced : current !== undefined && !other;
+    // A newer nudge has checks of its own, but an answer to it is an answer to ours. Someone else's token has no checks,
+    // and a stray copy of the earlier nudge may have none either.
+    const hasNoChecks = !other || isOfSameNudge(other, parseToken(earlier.token));
+    const goesOn = patches === 'never' ? replaced : current !== undefined && hasNoChecks;
     if (!goesOn) return end('superseded');
   }
 

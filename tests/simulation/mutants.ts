@@ -55,7 +55,7 @@ export const MUTANTS: Record<string, Mutant> = {
     'await queueCatchUps(ports, catchUp',
     'await putEntries(table, entries); await queueCatchUps(ports, catchUp'),
   'foreign-token-ends-checks': mutant(1, 'checks', DECIDE,
-    'current !== undefined && !other',
+    'current !== undefined && hasNoChecks',
     'false'),
   'outage-counts-as-hold': mutant(1, 'long-outage', TRANSITIONS,
     ' && heldSince + notBefore - readyAt(nudge)',

@@ -4,7 +4,7 @@ import { HOUR } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { profileFor } from '../../../shared/controllers/profiles.ts';
 import { decide } from '../../../shared/delivery/decide.ts';
-import { formatToken } from '../../../shared/model/token.ts';
+import { formatToken, parseToken } from '../../../shared/model/token.ts';
 import { KINDS, objectOfKind, targetOfKind } from '../../support/kinds.ts';
 import { ackCache, annotated, CROSSPLANE_ANNOTATION, conditions, database, withStatus } from '../../support/objects.ts';
 
@@ -105,6 +105,11 @@ describe('a check', () => {
   test('ends once a newer token has a chain of its own', () => {
     const newer = formatToken({ writtenAt: NOW - 1, due: DUE, cause: 'e2' });
     expect(decided(nudged(database('db', 'modifying'), newer), check())).toBe('superseded');
+  });
+
+  test('goes on if a stray copy of its own nudge has written the token again', () => {
+    const copy = formatToken({ ...parseToken(check().earlier.token), writtenAt: NOW - 1 });
+    expect(decided(nudged(database('db', 'modifying'), copy), check())).toBe('send');
   });
 
   test('does not believe a status from before the controller looked', () => {
