@@ -4,7 +4,7 @@ import { HOUR } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { profileFor } from '../../../shared/controllers/profiles.ts';
 import { decide } from '../../../shared/delivery/decide.ts';
-import { formatToken, parseToken } from '../../../shared/model/token.ts';
+import { formatToken } from '../../../shared/model/token.ts';
 import { KINDS, objectOfKind, targetOfKind } from '../../support/kinds.ts';
 import { ackCache, annotated, CROSSPLANE_ANNOTATION, conditions, database, withStatus } from '../../support/objects.ts';
 
@@ -108,8 +108,8 @@ describe('a check', () => {
   });
 
   test('goes on if a stray copy of its own nudge has written the token again', () => {
-    const copy = formatToken({ ...parseToken(check().earlier.token), writtenAt: NOW - 1 });
-    expect(decided(nudged(database('db', 'modifying'), copy), check())).toBe('send');
+    const copy = formatToken({ writtenAt: NOW - 1, due: DUE, cause: 'e1' });
+    expect(decided(nudged(database('db', 'modifying'), copy), { ...check(), due: NOW })).toBe('send');
   });
 
   test('does not believe a status from before the controller looked', () => {
