@@ -41,6 +41,8 @@ const review = z.object({
 /** An object that has changed while it had a long poll or was getting one, and so cannot wait for its kind's review. */
 const mark = z.object({ marked: target });
 
+const markOrReview = z.union([mark, review]);
+
 export type PollCounts = z.infer<typeof pollCounts>;
 export type Review = z.infer<typeof review>;
 
@@ -75,7 +77,7 @@ export async function readPollWork(
 ): Promise<{ reviews: Review[]; marks: Target[] }> {
   const reviews: Review[] = [];
   const marks: Target[] = [];
-  for await (const item of readItems(table, z.union([mark, review]), PARTITIONS.sync(cluster), { prefix: PREFIX })) {
+  for await (const item of readItems(table, markOrReview, PARTITIONS.sync(cluster), { prefix: PREFIX })) {
     if (!('marked' in item)) reviews.push(item);
     else if (marks.push(item.marked) === mostMarks) break;
   }

@@ -4,11 +4,13 @@ import { readItem, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
+const storedFacts = z.object({ facts: providerFacts });
+
 export const providersKey = (cluster: string): ItemKey => ({ pk: PARTITIONS.sync(cluster), sk: 'providers' });
 
 /** What discovery last read of a cluster's providers. Undefined before it has, and for a cluster that has none. */
 export const readProviderFacts = async (table: Table, cluster: string): Promise<ProviderFacts | undefined> =>
-  (await readItem(table, z.object({ facts: providerFacts }), providersKey(cluster)))?.facts;
+  (await readItem(table, storedFacts, providersKey(cluster)))?.facts;
 
 /** It writes only what has changed, since a write costs several times what a read does. */
 export async function updateProviderFacts(table: Table, cluster: string, facts: ProviderFacts): Promise<void> {

@@ -12,11 +12,13 @@ const stretch = z.extend(tally, { first: z.string(), last: z.string() });
 
 export type Stretch = z.infer<typeof stretch>;
 
+const progress = z.object({ last: z.string() });
+
 const PROGRESS: ItemKey = { pk: PARTITIONS.hub, sk: 'tallied' };
 
 /** The position of the last entry that is in a stored tally. */
 export const readTallied = async (table: Table): Promise<string | undefined> =>
-  (await readItem(table, z.object({ last: z.string() }), PROGRESS))?.last;
+  (await readItem(table, progress, PROGRESS))?.last;
 
 /** A stretch counts once `readTallied` is past it. After a crash before that, it is made again under the same key. */
 export async function putStretch(table: Table, value: Stretch): Promise<void> {
