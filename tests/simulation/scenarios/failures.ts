@@ -16,6 +16,12 @@ const polls = { after: '1ms' };
 const WITH_HISTORY = deployment({ polls, timing: { historyEvery: '15m' } });
 const WITHOUT_HISTORY = deployment({ polls });
 
+/**
+ * The signals that start a schedule off are sent out of turn, so the loss of the very next one can pass for a delay.
+ * That would be a loss between two signals, which the guarantee excepts. So no gap ends before a signal is plainly overdue.
+ */
+const FIRST_SIGNAL_OVERDUE = EPOCH + 8 * MINUTE;
+
 const FOR_GOOD = Number.POSITIVE_INFINITY;
 
 /** Breaks something, and returns the way to mend it. */
@@ -131,7 +137,9 @@ async function fleet(stage: Stage, hasHistory: boolean) {
       faulty.until = world.now;
       undo();
     };
-    const cancel = span === FOR_GOOD ? undefined : world.after(span, mend);
+    const isGap = history.feedGaps.some(({ from }) => from === world.now);
+    const lasts = isGap ? Math.max(span, FIRST_SIGNAL_OVERDUE - world.now) : span;
+    const cancel = span === FOR_GOOD ? undefined : world.after(lasts, mend);
     mends.add(mend);
   }
 
