@@ -2,7 +2,7 @@
  * Keeps what a cluster's savings are worked out from. It takes a census of a kind's polls when they may have changed,
  * notes that the cluster is still watched, and adds the time since its last run to the daily totals.
  */
-import { mapValues, sumBy } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import { DAY, type Deadline, HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { pagesOf, sumRecords } from '../../shared/collections.ts';
 import { digest } from '../../shared/digest.ts';
@@ -39,7 +39,7 @@ import {
   replaceMeter,
   wokenFrom,
 } from '../../shared/table/meter.ts';
-import { type Review, readReviews } from '../../shared/table/polls.ts';
+import { countsOf, type Review, readReviews } from '../../shared/table/polls.ts';
 import { readProviderFacts } from '../../shared/table/providers.ts';
 import { readClusterSync, readKindSyncs } from '../../shared/table/syncs.ts';
 import { readStretches, readTallied } from '../../shared/table/tallies.ts';
@@ -131,10 +131,7 @@ interface Survey {
 /** Takes the censuses that are due. One that there is no time for is left to the next run. */
 async function countKinds(ports: Ports, survey: Survey, deadline: Deadline): Promise<Meter['kinds']> {
   const { cluster, at, listed, reviews, last } = survey;
-  const longPolls = mapValues(
-    Object.fromEntries(reviews.map((review) => [review.kindId, review])),
-    ({ counts, unfinished }) => (unfinished?.lastCounts ?? counts).long,
-  );
+  const longPolls = Object.fromEntries(reviews.map((review) => [review.kindId, countsOf(review).long]));
   const kinds: Meter['kinds'] = {};
   for (const served of listed) {
     const { sync, provider } = served;

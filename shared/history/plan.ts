@@ -29,7 +29,7 @@ const MOST_RUNS = 10;
 /** How long a feed that was too busy is left alone. */
 const REST = HOUR;
 
-const cursorOf = (history?: FeedHistory): number | undefined => history?.routedUntil ?? history?.since;
+export const cursorOf = (history?: FeedHistory): number | undefined => history?.routedUntil ?? history?.since;
 
 const hurriedWaitOf = ({ historyEvery }: Timing): number => Math.min(historyEvery, HURRIED_WAIT);
 

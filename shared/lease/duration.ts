@@ -5,10 +5,12 @@
  * minutes would leave the change waiting until after 11:14. So a Lease ends in time for the oldest change that the stack
  * may not have acted on yet.
  */
+
 import { HOUR, MINUTE } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
 import { accountedUntil } from '../feeds/accounted.ts';
 import type { FeedStatus } from '../feeds/state.ts';
+import { cursorOf } from '../history/plan.ts';
 import { LEASE_PERIOD, STALE_AFTER } from '../model/lease.ts';
 import type { GuardRecord } from '../table/guards.ts';
 import type { SweepState } from '../table/sweeps.ts';
@@ -53,7 +55,7 @@ export function interruptionAt(record: GuardRecord | undefined, syncedAt: number
 /** The time up to which no change in a feed can be waiting for its history to be read. */
 function recoveredUntil({ history }: FeedStatus, { config, syncedAt }: Knowledge, isRecovering: boolean): number {
   const { historyEvery, historyLag } = config.timing;
-  const cursor = history?.routedUntil ?? history?.since;
+  const cursor = cursorOf(history);
   if (cursor === undefined || historyEvery === 0) return syncedAt;
   const mayGoOn = isRecovering || syncedAt - cursor < historyLag + historyEvery + PATIENCE;
   return mayGoOn && history?.state !== 'no-role' ? cursor : syncedAt;

@@ -19,7 +19,7 @@ import type { Ports } from '../runtime/ports.ts';
 import { type Control, readControl } from '../table/control.ts';
 import { type Entry, entriesOf, putEntries, readEntries } from '../table/inventory.ts';
 import { withSyncLease } from '../table/lease.ts';
-import { deleteMarks, deleteReviews, putReview, type Review, readPollWork } from '../table/polls.ts';
+import { countsOf, deleteMarks, deleteReviews, putReview, type Review, readPollWork } from '../table/polls.ts';
 import { type KindSync, mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
 import { hasPausedLongPoll } from './paused.ts';
 import { basisOf, count, isOutdated, isRoutineDue, noCounts, type Step } from './plan.ts';
@@ -107,7 +107,7 @@ async function readStored({ table }: Ports, cluster: string): Promise<Stored> {
 
 /** A pause that begins or ends has every kind reviewed, so the last reviews' counts are at most a sync behind. */
 function measurePaused({ telemetry }: Ports, cluster: string, reviews: readonly Review[]): void {
-  const objects = sumBy(reviews, ({ counts, unfinished }) => (unfinished?.lastCounts ?? counts).paused ?? 0);
+  const objects = sumBy(reviews, (review) => countsOf(review).paused ?? 0);
   if (objects === 0) return;
   telemetry.measure('polls.paused', objects, cluster);
   telemetry.log('warn', 'long polls paused', { cluster, objects });

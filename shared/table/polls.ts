@@ -46,6 +46,9 @@ const markOrReview = z.union([mark, review]);
 export type PollCounts = z.infer<typeof pollCounts>;
 export type Review = z.infer<typeof review>;
 
+/** The counts of the last review that was complete, if there was one. */
+export const countsOf = ({ counts, unfinished }: Review): PollCounts => unfinished?.lastCounts ?? counts;
+
 const PREFIX = 'polls#';
 const REVIEWS = `${PREFIX}kind#`;
 

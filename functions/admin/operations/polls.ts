@@ -17,7 +17,7 @@ import { readSituation } from '../../../shared/polls/situation.ts';
 import { createKindLookup, isUnderLongFlag, lacksCoverUnderFlag } from '../../../shared/polls/stand-in.ts';
 import { type Cluster, type Pause, type PauseScope, putCluster } from '../../../shared/table/control.ts';
 import { type Entry, entriesOf, readEntries } from '../../../shared/table/inventory.ts';
-import { readPollWork, readReviews } from '../../../shared/table/polls.ts';
+import { countsOf, readPollWork, readReviews } from '../../../shared/table/polls.ts';
 import { readProviderFacts } from '../../../shared/table/providers.ts';
 import { mayHaveObjects, readKindSync, readKindSyncs } from '../../../shared/table/syncs.ts';
 import { type Admin, apiOf, clustersIn, isWorker } from '../context.ts';
@@ -26,7 +26,7 @@ import { savingsOf } from '../lookup/savings.ts';
 export async function pollsViewOf(admin: Admin, { name, managePolls }: Cluster): Promise<PollsView | undefined> {
   const reviews = await readReviews(admin.table, name);
   if (!managePolls && reviews.length === 0) return undefined;
-  const byKind = new Map(reviews.map((review) => [review.kindId, review.unfinished?.lastCounts ?? review.counts]));
+  const byKind = new Map(reviews.map((review) => [review.kindId, countsOf(review)]));
   const counts = [...byKind.values()];
   const total = (field: 'long' | 'granting' | 'withdrawing'): number => sumBy(counts, (each) => each[field]);
   const reasons = groupBy(
