@@ -53,9 +53,9 @@ async function patch(
     if (slow > context.clock.now()) return void (await addToBacklog(context, [nudge]));
     if (waits && !shadow) return pace(nudge);
   }
-  const api = context.apiOf(cluster, signal);
-  const attempt = deliver({ ...context, api, shadow, charge: (read) => chargeNow(context, read) }, nudge);
-  return watchForTrouble(context, nudge.target, attempt);
+  return watchForTrouble(context, nudge.target, context.apiOf(cluster, signal), (api) =>
+    deliver({ ...context, api, shadow, charge: (read) => chargeNow(context, read) }, nudge),
+  );
 }
 
 /**

@@ -1,4 +1,5 @@
 /** Guarantees 4 and 6: much work in one place, and a bystander in another. */
+import { sumBy } from 'es-toolkit';
 import { HOUR, MINUTE, SECOND } from '../../../shared/clock.ts';
 import { OUTAGES } from '../world/cluster.ts';
 import type { Managed } from '../world/managed.ts';
@@ -102,6 +103,11 @@ export const outage: Scenario = async (stage) => {
   if (random.chance(0.5)) world.after(noticed + random.between(0, 5 * SECOND), () => stage.changeAll(crowd));
   // Only a patch shows that patches are refused, so each nudge's first attempt is charged.
   const expectAtOnce = bystander(stage, healthy, noticed + (how.only ? 40 * SECOND : SECOND), noticed + 50 * SECOND);
+  world.after(noticed + 55 * SECOND, () => {
+    const windows = stack.items().filter(({ pk }) => pk.startsWith('budget#service/'));
+    const spent = sumBy(windows, ({ count }) => count);
+    stage.expect(6, !!how.only || spent <= 1, `nudges that could not be read spent ${spent - 1} of a shared budget`);
+  });
   await world.settle();
   expectAtOnce(6);
   for (const object of crowd) stage.expectPatches(6, object, 1);
