@@ -3,9 +3,9 @@ import { writeFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import { CONFIG_FILE } from '../../shared/config/load.ts';
 import { InputError, messageOf, OperationError } from '../../shared/errors.ts';
-import { editorSchema, SCHEMA_FILE } from '../init/schema.ts';
-import { TEMPLATE } from '../init/template.ts';
 import { examples, print, printJson } from '../output.ts';
+import { editorSchema, SCHEMA_FILE } from '../settings/schema.ts';
+import { TEMPLATE } from '../settings/template.ts';
 
 interface Options {
   readonly force?: boolean;

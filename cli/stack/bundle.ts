@@ -53,7 +53,13 @@ function optionsOf(name: BundleName): BuildOptions {
       return { ...BUNDLE_OPTIONS, target: 'node20', entryPoints: ['cli/stack/preflight.ts'] };
     case 'guard':
       // A pod unpacks it in memory, and only CommonJS can be run from there under a name of its own.
-      return { ...BUNDLE_OPTIONS, target: 'node20', entryPoints: ['cli/guard/pod.ts'], format: 'cjs', banner: {} };
+      return {
+        ...BUNDLE_OPTIONS,
+        target: 'node20',
+        entryPoints: ['cli/commands/guard/pod.ts'],
+        format: 'cjs',
+        banner: {},
+      };
     default:
       return functionOptions(name);
   }

@@ -13,9 +13,9 @@ import { CONFIG_FILE, loadConfig } from '../../shared/config/load.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { parseInput } from '../../shared/errors.ts';
 import { SIGNAL_INTERVAL } from '../../shared/model/feed.ts';
-import { TEMPLATE } from '../init/template.ts';
 import { configOption } from '../options.ts';
 import { note, warn } from '../output.ts';
+import { TEMPLATE } from '../settings/template.ts';
 
 export interface StackOptions {
   readonly stage: string;

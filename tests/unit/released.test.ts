@@ -2,8 +2,8 @@
 import { difference } from 'es-toolkit';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseClustersFile } from '../../cli/clusters/file.ts';
-import { parseRoutesFile } from '../../cli/routes/file.ts';
+import { parseClustersFile } from '../../cli/commands/clusters/file.ts';
+import { parseRoutesFile } from '../../cli/commands/routes/file.ts';
 import { stackIn } from '../../cli/stack/deployed.ts';
 import { configFrom } from '../../shared/config/load.ts';
 import { formatOwnPoll, POLL_ANNOTATION, parseOwnPoll } from '../../shared/controllers/poll-interval.ts';

@@ -7,8 +7,8 @@ import {
   EMPTY_RECEIVES_AN_HOUR,
   HEARTBEAT_METRICS,
   HOURS_A_MONTH,
-} from '../../../cli/report/cost.ts';
-import { costOf, GIGABYTES, PRICES } from '../../../cli/report/prices.ts';
+} from '../../../cli/commands/report/cost.ts';
+import { costOf, GIGABYTES, PRICES } from '../../../cli/commands/report/prices.ts';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { LIMITS } from '../../../shared/limits.ts';

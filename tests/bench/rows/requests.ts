@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chunk, mapValues } from 'es-toolkit';
+import { costOf, GIGABYTES } from '../../../cli/commands/report/prices.ts';
 import { apiCall, instanceTagged, queueChanged, queueObject } from '../../../cli/local/sample.ts';
 import { healthyMember } from '../../../cli/local/signals.ts';
-import { costOf, GIGABYTES } from '../../../cli/report/prices.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { LOCAL } from '../../../shared/runtime/local.ts';

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sum } from 'es-toolkit';
 import { expect } from 'vitest';
-import { gather } from '../../../cli/report/gather.ts';
-import { savingsOf } from '../../../cli/report/savings.ts';
+import { gather } from '../../../cli/commands/report/gather.ts';
+import { savingsOf } from '../../../cli/commands/report/savings.ts';
 import { DAY } from '../../../shared/clock.ts';
 import { CLUSTER } from '../../stock/support/world.ts';
 import { times } from '../../support/objects.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { formatClustersFile, parseClustersFile } from '../../../cli/clusters/file.ts';
+import { formatClustersFile, parseClustersFile } from '../../../cli/commands/clusters/file.ts';
 import { queueObject, roleArnOf } from '../../../cli/local/sample.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { startAdmin } from './support.ts';

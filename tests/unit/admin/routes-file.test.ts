@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { formatRoutesFile, parseRoutesFile } from '../../../cli/routes/file.ts';
-import { planImport } from '../../../cli/routes/plan.ts';
+import { formatRoutesFile, parseRoutesFile } from '../../../cli/commands/routes/file.ts';
+import { planImport } from '../../../cli/commands/routes/plan.ts';
 import { KINDS, targetOfKind } from '../../support/kinds.ts';
 
 const route = (key, rest = {}) => ({

@@ -1,11 +1,11 @@
 /** Every way in which a controller's poll interval is set, as `coverage` reads it. */
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { assess } from '../../../cli/coverage/assess.ts';
-import { check } from '../../../cli/coverage/check.ts';
-import { plan } from '../../../cli/coverage/plan.ts';
-import { formatCheck, formatCoverage } from '../../../cli/coverage/report.ts';
-import { surveyObjects } from '../../../cli/coverage/scan.ts';
+import { assess } from '../../../cli/commands/coverage/assess.ts';
+import { check } from '../../../cli/commands/coverage/check.ts';
+import { plan } from '../../../cli/commands/coverage/plan.ts';
+import { formatCheck, formatCoverage } from '../../../cli/commands/coverage/report.ts';
+import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
 import { HOUR, MINUTE, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { arn } from '../../fixtures/events/builders.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { check } from '../../../cli/coverage/check.ts';
-import { plan, stoodInToday } from '../../../cli/coverage/plan.ts';
-import { formatPlan } from '../../../cli/coverage/report.ts';
-import { surveyObjects } from '../../../cli/coverage/scan.ts';
+import { check } from '../../../cli/commands/coverage/check.ts';
+import { plan, stoodInToday } from '../../../cli/commands/coverage/plan.ts';
+import { formatPlan } from '../../../cli/commands/coverage/report.ts';
+import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
 import { HOUR, MINUTE } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { ACCOUNT, arn } from '../../fixtures/events/builders.ts';

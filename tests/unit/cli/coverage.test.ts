@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { assess } from '../../../cli/coverage/assess.ts';
-import { surveyObjects } from '../../../cli/coverage/scan.ts';
+import { assess } from '../../../cli/commands/coverage/assess.ts';
+import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
 import { startProgress } from '../../../cli/progress.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { plan } from '../../../cli/coverage/plan.ts';
-import { surveyObjects } from '../../../cli/coverage/scan.ts';
+import { plan } from '../../../cli/commands/coverage/plan.ts';
+import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
 import { entriesIn } from '../../../cli/input/events.ts';
 import { HOUR } from '../../../shared/clock.ts';
 import { readerOfConfigs } from '../../../shared/clouds/provider-configs.ts';

@@ -1,7 +1,8 @@
 /** `route`, discovery, the tallying and `report` on a table in memory, with the default timing and a clock that a test moves. */
+
+import { gather } from '../../../cli/commands/report/gather.ts';
+import { summarise } from '../../../cli/commands/report/summary.ts';
 import { calledBy, queueChanged, roleArnOf } from '../../../cli/local/sample.ts';
-import { gather } from '../../../cli/report/gather.ts';
-import { summarise } from '../../../cli/report/summary.ts';
 import { respond } from '../../../functions/admin/respond.ts';
 import { tallyJournal } from '../../../functions/discover/journal.ts';
 import { routeBatch } from '../../../functions/route/batch.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { summarise } from '../../../cli/report/summary.ts';
-import { correctionsSentence } from '../../../cli/report/text.ts';
+import { summarise } from '../../../cli/commands/report/summary.ts';
+import { correctionsSentence } from '../../../cli/commands/report/text.ts';
 import { tallyReport } from '../../../functions/admin/operations/report.ts';
 import { tallyJournal } from '../../../functions/discover/journal.ts';
 import { createJournal } from '../../../functions/route/journal.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { verdictOf } from '../../../cli/report/readiness.ts';
-import { summarise } from '../../../cli/report/summary.ts';
+import { verdictOf } from '../../../cli/commands/report/readiness.ts';
+import { summarise } from '../../../cli/commands/report/summary.ts';
 import { DAY, HOUR } from '../../../shared/clock.ts';
 import { putKindSync, unsynced } from '../../../shared/table/syncs.ts';
 import { KINDS } from '../../support/kinds.ts';

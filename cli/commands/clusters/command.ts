@@ -1,0 +1,181 @@
+import { type Command, Option } from 'commander';
+import type { ClusterView } from '../../../shared/admin/views.ts';
+import { InputError, OperationError, parseInput } from '../../../shared/errors.ts';
+import { clusterName } from '../../../shared/fields.ts';
+import { connect } from '../../admin/client.ts';
+import { describeConnection, lastSyncOf, modeOf, show } from '../../admin/format.ts';
+import { type AdminOptions, adminCommand } from '../../admin/options.ts';
+import { registerManifests } from '../../manifests/command.ts';
+import { note, tableOf, warn } from '../../output.ts';
+import { confirmed } from '../../terminal.ts';
+import { connectionOf, WAYS } from './file.ts';
+import { exportClusters, importClusters, removeCluster } from './transfer.ts';
+
+interface AddOptions extends AdminOptions {
+  readonly eks?: string;
+  readonly secret?: string;
+  readonly worker?: boolean;
+  readonly context?: string;
+  readonly roleArn?: string | false;
+  readonly controllerRole?: string[] | false;
+  readonly shadow?: boolean;
+  readonly managePolls?: boolean;
+  readonly events?: boolean;
+  readonly leavePolls?: boolean;
+}
+
+function way(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.conflicts(WAYS.filter((name) => name !== option.name()));
+}
+
+const addRole = (role: string, earlier: string[] | false = []): string[] => [
+  ...(earlier || []),
+  ...role.split(/,(?=\s*arn:)/),
+];
+
+export function register(program: Command): void {
+  const clusters = program
+    .command('clusters')
+    .summary('register clusters, and print what they need')
+    .description('The clusters whose objects the stack discovers and nudges.');
+
+  adminCommand(
+    clusters
+      .command('add')
+      .summary('register a cluster, or change its settings')
+      .description(
+        'Register a cluster, once the stack has shown that it can get in. Given again, it changes only the settings that are named.',
+      )
+      .argument('<name>', 'what to call the cluster')
+      .addOption(way('--eks <arn>', 'an EKS cluster'))
+      .addOption(way('--secret <id>', 'any cluster, by a Secrets Manager secret that holds server, ca and token'))
+      .addOption(way('--worker', 'a cluster that runs `kubenudge worker`, and is in `workers` in kubenudge.yaml'))
+      .addOption(way('--context <name>', "a context of the local stack's kubeconfig"))
+      .option('--role-arn <arn>', 'the role to assume for an EKS cluster, as for one in another account')
+      .option('--no-role-arn', 'assume no role any more')
+      .option(
+        '--controller-role <arn>',
+        "a role of this cluster's controllers, whose writes do not wake it; repeat it for each",
+        addRole,
+      )
+      .option('--no-controller-role', 'forget the controller roles')
+      .option('--shadow', 'decide and record, but patch nothing')
+      .option('--no-shadow', 'leave shadow mode')
+      .option('--manage-polls', 'give covered objects a long poll, and take it back when cover is lost')
+      .option('--no-manage-polls', 'take all long polls back')
+      .option(
+        '--events',
+        'record who changed an object, as a Kubernetes Event on it; needs `clusters manifests --events`',
+      )
+      .option('--no-events', 'record no Kubernetes Events')
+      .option('--leave-polls', 'change the connection even if that may leave long polls in another cluster'),
+    'clusters add prod --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --shadow',
+    'clusters add prod --controller-role arn:aws:iam::111122223333:role/crossplane --no-shadow',
+    'clusters add prod --manage-polls',
+    'clusters add lab --secret kubenudge/prod/lab',
+  ).action(add);
+
+  adminCommand(clusters.command('list').description('list the registered clusters'), 'clusters list --json').action(
+    list,
+  );
+
+  adminCommand(
+    clusters
+      .command('remove')
+      .summary('forget a cluster and its routes')
+      .description(
+        'Forget a cluster with its routes, manual ones included. If its objects have long polls, this begins to take them back instead, and has to be run again.',
+      )
+      .argument('<name>', 'the cluster')
+      .option('-y, --yes', 'do not ask first')
+      .option('--leave-polls', 'remove it even if its objects keep their long polls'),
+    'clusters remove lab',
+    'clusters remove lab --yes',
+  ).action(remove);
+
+  adminCommand(
+    clusters
+      .command('export')
+      .summary('print the registrations as a file for Git')
+      .description('Print the registered clusters as YAML. It holds no credentials, and nothing that a sync changes.'),
+    'clusters export > clusters.yaml',
+  ).action(exportClusters);
+
+  adminCommand(
+    clusters
+      .command('import')
+      .summary('make the registrations agree with a file')
+      .description('Check a whole file of clusters, apply it, and show what changed. It is safe to run again.')
+      .argument('<file>', 'as `clusters export` prints it; - is standard input')
+      .option('--dry-run', 'only check it, and show what would change')
+      .option('--prune', 'also remove the clusters that the file does not have, with all their routes')
+      .option('--cluster <name>', 'import or prune this cluster only'),
+    'clusters import clusters.yaml --prune --dry-run',
+    'clusters import clusters.yaml',
+  ).action(importClusters);
+
+  registerManifests(clusters);
+}
+
+const clustersTable = (clusters: readonly ClusterView[]): string =>
+  tableOf(
+    ['NAME', 'MODE', 'POLLS', 'ROUTES', 'SYNCED', 'CONNECTION', 'CONTROLLER ROLES'],
+    clusters.map((cluster) => [
+      cluster.name,
+      modeOf(cluster),
+      cluster.managePolls ? 'managed' : undefined,
+      cluster.discoveredRoutes + cluster.manualRoutes,
+      lastSyncOf(cluster),
+      describeConnection(cluster.connection),
+      cluster.controllerRoles.join(', '),
+    ]),
+  );
+
+const nextStepFor = ({ name, connection }: ClusterView): string =>
+  connection.type === 'worker'
+    ? `It syncs once its worker runs; \`kubenudge clusters manifests --worker ${name}\` prints that.`
+    : `Its first sync has begun; \`kubenudge routes sync --cluster ${name}\` waits for it.`;
+
+async function add(name: string, options: AddOptions): Promise<void> {
+  const { roleArn, controllerRole, shadow, managePolls, events, leavePolls } = options;
+  const result = await connect(options)('clusters.add', {
+    name,
+    connection: connectionOf(options),
+    roleArn: roleArn === false ? null : roleArn,
+    controllerRoles: controllerRole === false ? [] : controllerRole,
+    shadow,
+    managePolls,
+    events,
+    leavePolls,
+  });
+  for (const warning of result.warnings) warn(warning);
+  await show(options, result, () => clustersTable([result.cluster]));
+  if (result.created) note(nextStepFor(result.cluster));
+}
+
+async function list(options: AdminOptions): Promise<void> {
+  const { clusters } = await connect(options)('clusters.list', {});
+  await show(options, clusters, () => clustersTable(clusters));
+  if (clusters.length === 0) note('No cluster is registered; add one with `kubenudge clusters add`.');
+}
+
+interface RemoveOptions extends AdminOptions {
+  readonly yes?: boolean;
+  readonly leavePolls?: boolean;
+}
+
+async function remove(typed: string, options: RemoveOptions): Promise<void> {
+  const name = parseInput(clusterName, typed, 'the name');
+  const call = connect(options);
+  if (!options.yes) {
+    if (!process.stdin.isTTY) throw new InputError('there is no terminal to ask on; give --yes');
+    const found = (await call('clusters.list', {})).clusters.find((cluster) => cluster.name === name);
+    const routes = found
+      ? `its ${found.discoveredRoutes} discovered and ${found.manualRoutes} manual routes`
+      : 'whatever is left of it';
+    if (!(await confirmed(`Remove ${name} and ${routes}?`))) throw new OperationError('nothing was removed');
+  }
+  await removeCluster(call, name, options.leavePolls);
+  await show(options, { removed: name }, () => `removed ${name}`);
+}

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import * as z from 'zod/mini';
+import { MINUTE, systemClock } from '../../../shared/clock.ts';
+import { loadConfig } from '../../../shared/config/load.ts';
+import { OperationError, parseInput } from '../../../shared/errors.ts';
+import { duration } from '../../../shared/fields.ts';
+import { problemsOfRun, runGuard } from '../../../shared/guard/guard.ts';
+import { STALE_AFTER } from '../../../shared/model/lease.ts';
+import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
+import { configOption } from '../../options.ts';
+import { examples, print, printJson, warn } from '../../output.ts';
+import { startProgress } from '../../progress.ts';
+import { formatRelease } from '../polls.ts';
+
+interface Options extends KubeconfigOptions {
+  readonly staleAfter?: string;
+  readonly config?: string;
+  readonly json?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('guard')
+    .summary("check in on a cluster's Lease, and take long polls back if it is stale")
+    .description(
+      "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does.",
+    )
+    .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
+    .option('--context <name>', "the kubeconfig's context (default: its current one)")
+    .option('--stale-after <duration>', `how long a renewal lasts at most (default: ${STALE_AFTER / MINUTE}m)`)
+    .addOption(configOption())
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', examples('guard --context prod', 'guard --kubeconfig prod.yaml --stale-after 30m --json'))
+    .action(guard);
+}
+
+async function guard(options: Options): Promise<void> {
+  const staleAfter = parseInput(z.optional(duration), options.staleAfter, '--stale-after');
+  const { config } = await loadConfig(options.config);
+  const progress = startProgress();
+  const context = { config, clock: systemClock, say: progress.update, warn };
+  const run = await withCluster(options, (api) => runGuard({ api, ...context }, staleAfter)).finally(progress.done);
+  const text = run.stale ? `The Lease is stale. ${formatRelease(run)}` : 'The Lease is fresh.';
+  await (options.json ? printJson(run) : print(text));
+  const problems = problemsOfRun(run);
+  if (problems.length > 0) throw new OperationError(problems.join('; '));
+}
