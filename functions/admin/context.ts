@@ -1,5 +1,6 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import { takeWhile } from 'es-toolkit';
+import { abridge } from '../../shared/abridge.ts';
 import type { InputOf, OperationName, OutputOf, Right } from '../../shared/admin/operations.ts';
 import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
@@ -65,10 +66,8 @@ export const clustersIn = (admin: Admin, name?: string): Cluster[] =>
 const LINES_SHOWN = 20;
 
 /** A message that leads into a list, which is cut short if it is long. */
-export function withList(lead: string, lines: readonly string[]): string {
-  const rest = lines.length > LINES_SHOWN ? [`and ${lines.length - LINES_SHOWN} more`] : [];
-  return [lead, ...lines.slice(0, LINES_SHOWN), ...rest].join('\n  ');
-}
+export const withList = (lead: string, lines: readonly string[]): string =>
+  [lead, ...abridge(lines, LINES_SHOWN)].join('\n  ');
 
 /** As many of the first items as one answer of a function can hold. */
 export function fitInAnswer<Item>(items: readonly Item[]): Item[] {

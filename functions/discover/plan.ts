@@ -1,5 +1,7 @@
 /** Decides when the stack starts a sweep or a round of standing in, and of what. No I/O: the time is a parameter. */
+
 import { uniqBy } from 'es-toolkit';
+import { someOf } from '../../shared/abridge.ts';
 import { HOUR, MINUTE } from '../../shared/clock.ts';
 import { servicesWithNotices } from '../../shared/clouds/index.ts';
 import type { Config } from '../../shared/config/schema.ts';
@@ -195,7 +197,5 @@ export function planRound(situation: SweepSituation): Pick<SweepPlan, 'start' | 
 /** One phrase for each thing that holds for some parts. */
 const describe = (partsByWhat: Readonly<Record<string, readonly FeedPart[]>>): string =>
   Object.entries(partsByWhat)
-    .flatMap(([what, [first, ...others]]) =>
-      first ? `${feedId(first)}${others.length > 0 ? ` and ${others.length} more` : ''} ${what}` : [],
-    )
+    .flatMap(([what, parts]) => (parts.length > 0 ? `${someOf(parts.map(feedId), 1)} ${what}` : []))
     .join('; ');

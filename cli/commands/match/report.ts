@@ -1,4 +1,5 @@
 import { sumBy, uniq } from 'es-toolkit';
+import { abridge } from '../../../shared/abridge.ts';
 import type { ScopedKey } from '../../../shared/model/key.ts';
 import { counted, paint, plain } from '../../output.ts';
 import { describeTarget, type Pairing } from './catalogue.ts';
@@ -46,10 +47,8 @@ export function summarise(counts: Readonly<Record<Outcome, number>>): string {
   return `${counted(total, 'event')}: ${OUTCOMES.map((outcome) => `${counts[outcome]} ${outcome}`).join(', ')}`;
 }
 
-function detail(label: string, texts: readonly string[]): string[] {
-  const more = texts.length > MOST_SHOWN ? [`and ${texts.length - MOST_SHOWN} more`] : [];
-  return [...texts.slice(0, MOST_SHOWN), ...more].map((text) => `  ${paint.dim(label.padEnd(7))}${plain(text)}`);
-}
+const detail = (label: string, texts: readonly string[]): string[] =>
+  abridge(texts, MOST_SHOWN).map((text) => `  ${paint.dim(label.padEnd(7))}${plain(text)}`);
 
 const describeWake = ({ target, ofEvent }: Pairing): string => `${describeTarget(target)}, by ${ofEvent.key}`;
 

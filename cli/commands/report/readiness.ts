@@ -1,5 +1,7 @@
 /** Whether long polls are safe: the `readiness` of `kubenudge report --json`, and what `--check` goes by. No I/O. */
+
 import { partition, sumBy, uniq } from 'es-toolkit';
+import { someOf } from '../../../shared/abridge.ts';
 import type { Check, ReportedFeed } from '../../../shared/admin/views.ts';
 import { DAY } from '../../../shared/clock.ts';
 import { isEverywhere } from '../../../shared/model/tally.ts';
@@ -27,10 +29,7 @@ export interface Readiness {
   readonly checks: readonly (Finding & { readonly check: keyof typeof CHECKS })[];
 }
 
-function some(names: readonly string[]): string {
-  const rest = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  return names.slice(0, NAMES_SHOWN).join(', ') + rest;
-}
+const some = (names: readonly string[]): string => someOf(names, NAMES_SHOWN);
 
 const NO_CLUSTER: Finding = {
   result: 'skipped',

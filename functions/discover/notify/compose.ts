@@ -1,5 +1,7 @@
 /** Words the notifications and Kubernetes Events that docs/notifications.md describes. No I/O. */
+
 import { uniq, uniqBy } from 'es-toolkit';
+import { someOf } from '../../../shared/abridge.ts';
 import { nameOfCaller } from '../../../shared/clouds/index.ts';
 import { groupBy } from '../../../shared/collections.ts';
 import { digest } from '../../../shared/digest.ts';
@@ -11,9 +13,6 @@ import { kindId, objectName, type Target, targetId } from '../../../shared/model
 import type { News, Notification } from '../../../shared/table/outbox.ts';
 
 const listed = <T>(all: readonly T[]): T[] => all.slice(0, LIMITS.listedInNotification);
-
-const firstAndMore = ([first = '', ...more]: readonly string[]): string =>
-  more.length > 0 ? `${first} and ${more.length} more` : first;
 
 /** A sentence goes into mail, chat and EventBridge's templates, which escape nothing. So no name may hold markup. */
 const asSentence = (text: string): string => text.replace(/[^\w .,:/@+=()-]/g, '?');
@@ -46,7 +45,7 @@ function aboutChanges(
   const actions = uniq(news.map(({ action }) => action));
   const times = news.map(({ at }) => at);
   const identity = uniq(news.map(({ position }) => position)).sort();
-  return notification(type, identity, now, say(firstAndMore(actions), firstAndMore(targets.map(shortName))), {
+  return notification(type, identity, now, say(someOf(actions, 1), someOf(targets.map(shortName), 1)), {
     ...fields,
     changeCount: uniq(news.map(({ event, position }) => event ?? position)).length,
     firstAt: timeOf(Math.min(...times)),
@@ -104,7 +103,7 @@ export function unannouncedChanges(news: readonly News[], now: number): Notifica
 export const feedChanges = (changed: readonly { feed: string; state: FeedState }[], now: number): Notification[] =>
   [...groupBy(changed, ({ state }) => state)].map(([state, all]) => {
     const feeds = all.map(({ feed }) => feed);
-    const summary = `The feed ${firstAndMore(feeds)} ${feeds.length > 1 ? 'are' : 'is'} now ${state}`;
+    const summary = `The feed ${someOf(feeds, 1)} ${feeds.length > 1 ? 'are' : 'is'} now ${state}`;
     return notification('Feed State Change', [state, now], now, summary, {
       state,
       feedCount: feeds.length,
@@ -115,7 +114,10 @@ export const feedChanges = (changed: readonly { feed: string; state: FeedState }
 export function kindsUncovered(targets: readonly Target[], now: number): Notification[] {
   if (targets.length === 0) return [];
   const kinds = targets.map((target) => ({ cluster: target.cluster, kind: kindId(target) }));
-  const names = firstAndMore(kinds.map(({ cluster, kind }) => `${kind} in ${cluster}`));
+  const names = someOf(
+    kinds.map(({ cluster, kind }) => `${kind} in ${cluster}`),
+    1,
+  );
   const summary = `${names} lost cover, since events have missed changes to several objects`;
   const fields = { reason: 'unannounced-in-kind', kindCount: kinds.length, kinds: listed(kinds) };
   return [notification('Kind Lost Cover', now, now, summary, fields)];
