@@ -9,8 +9,7 @@ import { type KindState, type KindStore, syncKinds } from '../shared/discovery/s
 import { OperationError } from '../shared/errors.ts';
 import type { ClusterApi } from '../shared/kubernetes/api.ts';
 import { ClusterError } from '../shared/kubernetes/errors.ts';
-import type { Rotation } from '../shared/model/scan.ts';
-import { positionOf } from '../shared/model/scan.ts';
+import { positionOf, type Rotation } from '../shared/model/scan.ts';
 import { type KindRef, kindId } from '../shared/model/target.ts';
 import { type SendToHub, type SyncCommand, WORKER_PROTOCOL } from '../shared/queues/workers.ts';
 import type { Telemetry } from '../shared/runtime/telemetry.ts';

@@ -4,7 +4,7 @@ import type { Selector } from '../../shared/admin/inputs.ts';
 import { InputError } from '../../shared/errors.ts';
 import { duration } from '../../shared/fields.ts';
 import type { PauseScope } from '../../shared/table/control.ts';
-import { HISTORY } from '../../shared/table/schedules.ts';
+import { RETENTION } from '../../shared/table/items.ts';
 import { examples, warn } from '../output.ts';
 import type { Destination } from './client.ts';
 
@@ -90,5 +90,5 @@ export const sinceOption = (byDefault: string): Option =>
     .default(parseDuration(byDefault), byDefault);
 
 export function warnIfPastHistory({ since }: PeriodOptions): void {
-  if (since > HISTORY) warn('only the last seven days are kept');
+  if (since > RETENTION) warn('only the last seven days are kept');
 }

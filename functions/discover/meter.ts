@@ -6,7 +6,6 @@ import { sumBy } from 'es-toolkit';
 import { DAY, type Deadline, HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { pagesOf, sumRecords } from '../../shared/collections.ts';
 import { digest } from '../../shared/digest.ts';
-import { messageOf } from '../../shared/errors.ts';
 import { tolerantReader } from '../../shared/evidence/unreadable.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import {
@@ -22,6 +21,7 @@ import { kindId } from '../../shared/model/target.ts';
 import { createKindLookup, type ServedKind } from '../../shared/polls/stand-in.ts';
 import { assumedIntervals } from '../../shared/providers/find.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
+import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import { pollingOf } from '../../shared/savings/polling.ts';
 import { watchedIn, withSync } from '../../shared/savings/watch.ts';
 import { type Cluster, readControl } from '../../shared/table/control.ts';
@@ -68,8 +68,7 @@ export function createMeter(ports: Ports): MeterCluster {
     try {
       dueAt.set(cluster, now + (await meterCluster(ports, cluster, deadline)));
     } catch (error) {
-      telemetry.count('record.failed', cluster);
-      telemetry.log('error', 'savings left for the next sync', { cluster, error: messageOf(error) });
+      recordFailed(telemetry, 'savings left for the next sync', error, { cluster });
     }
   };
 }

@@ -3,14 +3,12 @@ import pMap from 'p-map';
 import type { Deadline } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { parseDrainCall, parseNudge } from '../../shared/queues/nudges.ts';
-import type { Incoming } from '../../shared/runtime/lambda.ts';
+import type { Message } from '../../shared/runtime/lambda.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import type { NudgeContext } from './context.ts';
 import { dispatch } from './dispatch.ts';
 import { drain } from './drain/drain.ts';
 import { gatheringPorts } from './gather.ts';
-
-type Message = Pick<Incoming, 'messageId' | 'body'>;
 
 /** Takes up a batch's nudges and drains side by side, and returns the ids of the messages to be delivered again. */
 export async function nudgeBatch(

@@ -22,12 +22,14 @@ export async function dispatch(context: NudgeContext, nudge: Nudge, signal: Abor
   if (nudge.ticket === undefined && nudge.attempt.notBefore !== undefined) return addToBacklog(context, [nudge]);
 
   const isWorker = admitted.connection.type === 'worker';
-  const result = await (isWorker ? handToWorker(context, admitted, nudge) : patch(context, admitted, nudge, signal));
+  const result = await (isWorker
+    ? handToWorker(context, admitted, nudge)
+    : deliverDirectly(context, admitted, nudge, signal));
   if (result) await conclude(context, nudge, result);
 }
 
 /** Whether a drain has work waiting for any of the nudge's budgets. The nudge then takes its turn like the others. */
-async function mustQueue({ config, clock, recentDrains }: NudgeContext, nudge: Nudge): Promise<boolean> {
+async function isBudgetClaimed({ config, clock, recentDrains }: NudgeContext, nudge: Nudge): Promise<boolean> {
   // One with a lapsed permit has had its turn already.
   const budgets = nudge.permitUntil === undefined ? budgetsOf(config, nudge) : [];
   if (budgets.length === 0) return false;
@@ -35,11 +37,11 @@ async function mustQueue({ config, clock, recentDrains }: NudgeContext, nudge: N
 }
 
 async function chargeNow(context: NudgeContext, nudge: Nudge): Promise<boolean> {
-  return !(await mustQueue(context, nudge)) && (await charge(context, [nudge], context.clock.now())).length > 0;
+  return !(await isBudgetClaimed(context, nudge)) && (await charge(context, [nudge], context.clock.now())).length > 0;
 }
 
 /** Undefined if the nudge has joined the backlog instead. */
-async function patch(
+async function deliverDirectly(
   context: NudgeContext,
   cluster: Cluster,
   nudge: Nudge,
@@ -49,7 +51,7 @@ async function patch(
   const shadow = isShadowed(cluster, nudge);
   if (nudge.ticket === undefined) {
     // Asking first spares the API server a read for each nudge of a flood.
-    const [{ slow }, waits] = await Promise.all([context.recentTrouble(nudge.target), mustQueue(context, nudge)]);
+    const [{ slow }, waits] = await Promise.all([context.recentTrouble(nudge.target), isBudgetClaimed(context, nudge)]);
     if (slow > context.clock.now()) return void (await addToBacklog(context, [nudge]));
     if (waits && !shadow) return pace(nudge);
   }

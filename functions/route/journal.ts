@@ -4,7 +4,6 @@ import pMap from 'p-map';
 import { MINUTE, SECOND, uniqueId } from '../../shared/clock.ts';
 import { groupBy } from '../../shared/collections.ts';
 import type { Config } from '../../shared/config/schema.ts';
-import { messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { callerOf } from '../../shared/model/caller.ts';
 import type { Reading } from '../../shared/model/event.ts';
@@ -13,6 +12,7 @@ import type { Hit } from '../../shared/model/hit.ts';
 import { targetId } from '../../shared/model/target.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import { FUNCTION_TIMEOUTS } from '../../shared/runtime/stack.ts';
+import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import {
   addToJournal,
   type ChangeEntry,
@@ -73,10 +73,7 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
   }
 
   const orReport = (write: Promise<void>): Promise<void> =>
-    write.catch((error: unknown) => {
-      telemetry.count('record.failed');
-      telemetry.log('error', 'journal not written', { error: messageOf(error) });
-    });
+    write.catch((error: unknown) => recordFailed(telemetry, 'journal not written', error));
 
   return {
     note(reading) {

@@ -1,32 +1,25 @@
-import { createHash } from 'node:crypto';
-import { uniqBy } from 'es-toolkit';
+import { memoize, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { serviceOfGroup } from '../../shared/clouds/index.ts';
+import { hashOf } from '../../shared/digest.ts';
 import { callerOf } from '../../shared/model/caller.ts';
 import type { Change } from '../../shared/model/event.ts';
 import type { Hit } from '../../shared/model/hit.ts';
 import { isSideEffectKey, type ScopedKey, sameResource, serviceOf } from '../../shared/model/key.ts';
 import { groupOf, targetId } from '../../shared/model/target.ts';
-import { type Route, routesFrom } from '../../shared/table/routes.ts';
+import { routesFrom } from '../../shared/table/routes.ts';
 import type { Table } from '../../shared/table/table.ts';
 import type { Strays } from './strays.ts';
 
 const LOOKUPS_AT_ONCE = 16;
 
-const digest = (text: string): string => createHash('sha256').update(text).digest('base64url').slice(0, 11);
+const digest = (text: string): string => hashOf(text, 11);
+
+export type Lookup = (change: Change) => Promise<Hit[]>;
 
 /** Finds the targets of changes. Make one for each batch: it looks a key up once, however many events name it. */
-export function createLookup(
-  table: Table,
-  signal: AbortSignal,
-  strays: Pick<Strays, 'note'>,
-): (change: Change) => Promise<Hit[]> {
-  const lookups = new Map<string, Promise<Route[]>>();
-  const routesOf = (key: string): Promise<Route[]> => {
-    const routes = lookups.get(key) ?? routesFrom(table, key);
-    lookups.set(key, routes);
-    return routes;
-  };
+export function createLookup(table: Table, signal: AbortSignal, strays: Pick<Strays, 'note'>): Lookup {
+  const routesOf = memoize((key: string) => routesFrom(table, key));
 
   return async (change) => {
     const { keys, account, id, action, time, principal, feed, urgent, inHistory, recovered } = change;

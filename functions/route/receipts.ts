@@ -1,7 +1,7 @@
 /** Keeps the receipts by which the reader of history tells the events that came from those that were lost. */
 import { partition } from 'es-toolkit';
-import { messageOf } from '../../shared/errors.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
+import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import { putReceipts, putRecoveredReceipt, type Receipt } from '../../shared/table/receipts.ts';
 
 /** It never rejects, since the nudges are on their way. History finds an event with no receipt, and it comes again. */
@@ -11,8 +11,5 @@ export async function writeReceipts({ table, clock, telemetry }: Ports, receipts
   await Promise.all([
     ids.length > 0 && putReceipts(table, ids, clock.now()),
     ...recovered.map(({ id }) => putRecoveredReceipt(table, id, clock.now())),
-  ]).catch((error: unknown) => {
-    telemetry.count('record.failed');
-    telemetry.log('error', 'receipts not written', { error: messageOf(error) });
-  });
+  ]).catch((error: unknown) => recordFailed(telemetry, 'receipts not written', error));
 }

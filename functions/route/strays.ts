@@ -1,10 +1,10 @@
 /** Counts stray events, and keeps a sample of their keys, by which `doctor` finds objects that have the wrong account or region. */
 import { HOUR } from '../../shared/clock.ts';
-import { messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Change } from '../../shared/model/event.ts';
 import type { ScopedKey } from '../../shared/model/key.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
+import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import { putStrays, type Stray, strayId } from '../../shared/table/strays.ts';
 
 export interface Strays {
@@ -37,10 +37,9 @@ export function createStrays({ table, clock, telemetry }: Pick<Ports, 'table' | 
     },
     async write() {
       if (unwritten.length === 0) return;
-      await putStrays(table, unwritten.splice(0)).catch((error: unknown) => {
-        telemetry.count('record.failed');
-        telemetry.log('error', 'stray events not written', { error: messageOf(error) });
-      });
+      await putStrays(table, unwritten.splice(0)).catch((error: unknown) =>
+        recordFailed(telemetry, 'stray events not written', error),
+      );
     },
   };
 }

@@ -6,7 +6,7 @@ import { groupBy } from '../collections.ts';
 import { report } from '../delivery/report.ts';
 import { recordRenewal } from '../lease/presence.ts';
 import { changesPoll, isSameWork, type Nudge, type Result, readyAt } from '../model/nudge.ts';
-import { isPrompt } from '../model/purposes.ts';
+import { isPrompt, PURPOSES } from '../model/purposes.ts';
 import type { Target } from '../model/target.ts';
 import { sendNudges, wakeDrain } from '../queues/nudges.ts';
 import type { Ports } from '../runtime/ports.ts';
@@ -22,6 +22,8 @@ const ROWS_PER_STEP = 100;
 
 const SUPERSEDED: Result = { outcome: 'superseded', reason: 'another nudge of its target does its work' };
 export const DECIDED_ANEW: Result = { outcome: 'superseded', reason: 'its poll interval has been decided anew' };
+
+const RECORDERS = { target: report, guard: recordRenewal };
 
 /** Sends prompt work that is due straight to the `nudge` function, and puts all else into the backlog. */
 export async function queueNudges(ports: Ports, nudges: readonly Nudge[]): Promise<void> {
@@ -47,7 +49,7 @@ export async function addToBacklog(ports: Ports, nudges: readonly Nudge[]): Prom
       step.map((added) => ({ target: added[0].target, apply: (row) => withWork(row, added, ports.clock.now()) })),
     );
     await wakeFor(ports, rows);
-    const ended = rows.flatMap(({ removed, waiting }, index) => gone([...removed, ...(step[index] ?? [])], waiting));
+    const ended = rows.flatMap(({ removed, waiting }, index) => endedOf([...removed, ...(step[index] ?? [])], waiting));
     await reportAll(ports, ended, SUPERSEDED);
   }
 }
@@ -69,13 +71,12 @@ export async function callOffPollChanges(ports: Ports, targets: readonly Target[
 export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promise<void> {
   const { table, queues, clock, config } = ports;
   const { target, ticket } = nudge;
-  // A renewal is never tried again, since the next sync brings a newer one.
-  const isRenewal = nudge.purpose === 'renewal';
-  const result = isRenewal ? { ...given, next: undefined } : given;
+  const { retried, recordedFor } = PURPOSES[nudge.purpose];
+  const result = retried ? given : { ...given, next: undefined };
   const { outcome, next, steps = [] } = result;
   if (next && outcome === 'dead-letter') await sendNudges(queues, 'nudges-dead', [next]);
   // This goes first, so that a crash can count an outcome twice but not lose one.
-  await (isRenewal ? recordRenewal : report)(ports, nudge, result);
+  await RECORDERS[recordedFor](ports, nudge, result);
 
   // Most nudges are patched at once and need nothing more, and those never touch the backlog.
   if (ticket !== undefined || next || steps.length > 0) {
@@ -83,17 +84,17 @@ export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promi
     const rows = await changeRows(ports, [{ target, apply }]);
     if (ticket !== undefined) await deleteInFlight(table, target.cluster, ticket);
     if (next || steps.length > 0) await wakeFor(ports, rows);
-    const ended = rows.flatMap(({ removed, waiting }) => gone(removed, [nudge, ...waiting]));
+    const ended = rows.flatMap(({ removed, waiting }) => endedOf(removed, [nudge, ...waiting]));
     await reportAll(ports, ended, SUPERSEDED);
   }
 }
 
-const gone = (nudges: readonly Nudge[], staying: readonly Nudge[]): Nudge[] =>
+const endedOf = (nudges: readonly Nudge[], staying: readonly Nudge[]): Nudge[] =>
   nudges.filter((nudge) => !staying.some((each) => isSameWork(each, nudge)));
 
 const reportAll = (ports: Ports, nudges: readonly Nudge[], result: Result): Promise<unknown> =>
   pMap(
-    nudges.filter(({ purpose }) => purpose !== 'renewal'),
+    nudges.filter(({ purpose }) => PURPOSES[purpose].recordedFor === 'target'),
     (nudge) => report(ports, nudge, result),
     { concurrency: 16 },
   );

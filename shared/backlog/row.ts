@@ -13,12 +13,12 @@ import {
   expectsToPatch,
   isSameWork,
   type Nudge,
+  openedAt,
   type Result,
   readyAt,
   withAttempt,
 } from '../model/nudge.ts';
 import { isRefresh, PURPOSES } from '../model/purposes.ts';
-import { parseToken } from '../model/token.ts';
 
 export type Row = readonly Nudge[];
 
@@ -83,7 +83,7 @@ function isDoneBy(sent: Nudge, waiting: Nudge, clockMargin: number): boolean {
   if (changesPoll(sent) && (!isRefresh(waiting) || waiting.cause === CATCH_UP)) return false;
   // Only the patch for a change brings the follow-up that lagging reads call for.
   if (waiting.purpose === 'change' && sent.purpose !== 'change' && traitsOf(waiting.service).readsLag) return false;
-  const since = parseToken(waiting.earlier?.token)?.writtenAt ?? waiting.due;
+  const since = openedAt(waiting);
   return since + clockMargin <= Math.max(readyAt(sent), changesPoll(sent) ? sent.due : 0);
 }
 

@@ -34,7 +34,7 @@ export interface Delivery {
 }
 
 /** What one attempt keeps while it reads again after a conflict, so that it is charged once. */
-interface Turn {
+interface AttemptState {
   nudge: Nudge;
   isCharged: boolean;
   conflicts: number;
@@ -46,37 +46,37 @@ export async function deliver(delivery: Delivery, nudge: Nudge): Promise<Result>
   if (nudge.purpose === 'renewal') return renewLease(delivery.api, clock, nudge);
   // A permit is judged now and not after the read, or a cluster that reads slowly would miss every one.
   const isCharged = nudge.permitUntil !== undefined && !hasLapsedPermit(nudge, clock.now());
-  const turn: Turn = { nudge, isCharged, conflicts: 0 };
+  const state: AttemptState = { nudge, isCharged, conflicts: 0 };
 
-  for (; ; turn.conflicts++) {
+  for (; ; state.conflicts++) {
     try {
-      const object = await read(delivery, turn);
-      return { ...(await act(delivery, turn, object)), synced: isSynced(profileFor(config, object), object) };
+      const object = await read(delivery, state);
+      return { ...(await act(delivery, state, object)), synced: isSynced(profileFor(config, object), object) };
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
       if (error.fault === 'gone') return { outcome: 'gone' };
       // If the object was recreated under the patch, the next read finds that out, or follows it for a manual route.
-      if (turn.conflicts < CONFLICT_RETRIES && isFault(error, 'conflict', 'recreated')) continue;
-      return { ...retry(turn.nudge, error, clock.now(), clock.random(), config.timing), unreachable: isOutage(error) };
+      if (state.conflicts < CONFLICT_RETRIES && isFault(error, 'conflict', 'recreated')) continue;
+      return { ...retry(state.nudge, error, clock.now(), clock.random(), config.timing), unreachable: isOutage(error) };
     }
   }
 }
 
-async function read({ api, breaker, findServedVersion }: Delivery, turn: Turn): Promise<KubeObject> {
-  const { target } = turn.nudge;
+async function read({ api, breaker, findServedVersion }: Delivery, state: AttemptState): Promise<KubeObject> {
+  const { target } = state.nudge;
   try {
     return await breaker.guard(target, () => api.get(target));
   } catch (error) {
     const served = isFault(error, 'not-served') ? await findServedVersion(api, target) : undefined;
     if (!served || served.apiVersion === target.apiVersion) throw error;
-    turn.nudge = { ...turn.nudge, target: served };
+    state.nudge = { ...state.nudge, target: served };
     return breaker.guard(served, () => api.get(served));
   }
 }
 
-async function act(delivery: Delivery, turn: Turn, object: KubeObject): Promise<Result> {
+async function act(delivery: Delivery, state: AttemptState, object: KubeObject): Promise<Result> {
   const { config, clock } = delivery;
-  const { nudge } = turn;
+  const { nudge } = state;
   const now = clock.now();
   const decision = decide(config, nudge, object, now);
   switch (decision.action) {
@@ -99,7 +99,7 @@ async function act(delivery: Delivery, turn: Turn, object: KubeObject): Promise<
         next: decision.notBefore ? newNudge(nudge, decision.notBefore) : lookAgain(nudge, now),
       };
     case 'send':
-      return delivery.shadow ? { outcome: 'shadow' } : send(delivery, turn, object);
+      return delivery.shadow ? { outcome: 'shadow' } : send(delivery, state, object);
   }
 }
 
@@ -108,21 +108,21 @@ async function canAnswer({ config, api }: Delivery, { target }: Nudge, object: K
   return field === undefined || api.declares(target, field);
 }
 
-async function send(delivery: Delivery, turn: Turn, object: KubeObject): Promise<Result> {
+async function send(delivery: Delivery, state: AttemptState, object: KubeObject): Promise<Result> {
   const { config, clock, api, breaker } = delivery;
   const owner = ownerOf(object);
   // The permit left out the budget of a composite that discovery had not seen yet.
-  if (owner !== undefined && owner !== turn.nudge.target.owner) turn.isCharged = false;
-  turn.nudge = { ...turn.nudge, target: { ...turn.nudge.target, owner } };
+  if (owner !== undefined && owner !== state.nudge.target.owner) state.isCharged = false;
+  state.nudge = { ...state.nudge, target: { ...state.nudge.target, owner } };
 
-  const { nudge } = turn;
+  const { nudge } = state;
   const { target, attempt, due, cause, interval } = nudge;
   const { annotation } = profileFor(config, object);
   function changeOf(token: string): AnnotationPatch {
     if (changesPoll(nudge)) return interval === undefined ? withdrawalPatch(object) : grantPatch(object, interval);
     // An object that is written all the time never keeps its version from our read to our patch. So after a conflict the
     // patch requires only that the annotations which `decide` went by are unchanged.
-    const unchanged = turn.conflicts > 0 ? [annotation, ...GUARDING_ANNOTATIONS] : undefined;
+    const unchanged = state.conflicts > 0 ? [annotation, ...GUARDING_ANNOTATIONS] : undefined;
     return { object, annotation, value: token, unchanged };
   }
   async function patch(dryRun: boolean): Promise<string> {
@@ -131,15 +131,15 @@ async function send(delivery: Delivery, turn: Turn, object: KubeObject): Promise
     return token;
   }
 
-  if (!turn.isCharged) {
+  if (!state.isCharged) {
     // A patch that is going to be refused must not spend a budget that healthy clusters share. The real patch is left
     // to the next attempt, because two calls through a slow webhook would not fit into one invocation.
     if (!attempt.paced && (attempt.failure || breaker.refusesPatches(target))) {
       await patch(true);
       return pace(nudge);
     }
-    turn.isCharged = await delivery.charge(nudge);
-    if (!turn.isCharged) return pace(nudge);
+    state.isCharged = await delivery.charge(nudge);
+    if (!state.isCharged) return pace(nudge);
   }
 
   const token = await patch(false);

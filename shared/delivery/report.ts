@@ -1,13 +1,11 @@
 /** Tells operators what became of a nudge: in its target's records, the log and the metrics. */
 import { SECOND } from '../clock.ts';
 import { profileFor } from '../controllers/profiles.ts';
-import { messageOf } from '../errors.ts';
-import { changesPoll, type Nudge, type Result, readyAt } from '../model/nudge.ts';
+import { changesPoll, type Nudge, openedAt, type Result, readyAt } from '../model/nudge.ts';
 import type { NudgeOutcome } from '../model/outcomes.ts';
 import { groupOf, targetId } from '../model/target.ts';
-import { parseToken } from '../model/token.ts';
 import type { Ports } from '../runtime/ports.ts';
-import type { Telemetry } from '../runtime/telemetry.ts';
+import { recordFailed, type Telemetry } from '../runtime/telemetry.ts';
 import { recordAnswer } from '../table/answers.ts';
 import { putDelivery } from '../table/deliveries.ts';
 
@@ -16,12 +14,12 @@ const TROUBLE: readonly NudgeOutcome[] = ['retrying', 'dead-letter', 'expired', 
 /** Delivery is right without the records, so one that cannot be written is counted and holds nothing up. */
 export async function report(ports: Ports, nudge: Nudge, result: Result): Promise<void> {
   const { clock, telemetry } = ports;
+  const { target } = nudge;
   const now = clock.now();
   try {
     await record(ports, nudge, result, now);
   } catch (error) {
-    telemetry.count('record.failed', nudge.target.cluster);
-    telemetry.log('error', 'record not written', { target: targetId(nudge.target), error: messageOf(error) });
+    recordFailed(telemetry, 'record not written', error, { cluster: target.cluster, target: targetId(target) });
   }
   if (result.outcome !== 'waiting') announce(telemetry, nudge, result, now);
 }
@@ -38,7 +36,7 @@ async function record({ table, config }: Ports, nudge: Nudge, result: Result, at
       kind: target.kind,
       answered: outcome === 'confirmed',
       conclusive: !profileFor(config, target).gate,
-      sentAt: parseToken(nudge.earlier?.token)?.writtenAt ?? due,
+      sentAt: openedAt(nudge),
       reason,
       at,
     });

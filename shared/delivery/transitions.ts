@@ -2,17 +2,18 @@
  * Every way in which a nudge's attempt changes. Each loop ends: `hold` is bounded by timing.holdFor, `lookAgain` by the
  * work's own `until`, and `retry` by timing.retryFor. Waiting for a budget or a pause counts towards none of these.
  */
+
+import { clamp } from 'es-toolkit';
 import { MINUTE, SECOND } from '../clock.ts';
 import type { Timing } from '../config/schema.ts';
-import { type Attempt, type Nudge, newNudge, type Result, readyAt, withAttempt } from '../model/nudge.ts';
-import { parseToken } from '../model/token.ts';
+import { type Attempt, type Nudge, newNudge, openedAt, type Result, readyAt, withAttempt } from '../model/nudge.ts';
 
 const RETRY = { first: 2 * SECOND, longest: 5 * MINUTE };
 const LOOK_AGAIN = { soonest: SECOND, latest: 30 * SECOND };
 
 /** The longer something has taken, the longer it is likely to take. */
 const lookAgainAt = (since: number, now: number): number =>
-  now + Math.round(Math.min(Math.max((now - since) / 4, LOOK_AGAIN.soonest), LOOK_AGAIN.latest));
+  now + Math.round(clamp((now - since) / 4, LOOK_AGAIN.soonest, LOOK_AGAIN.latest));
 
 /** The object was read and must not be patched yet. */
 export function hold(nudge: Nudge, now: number): Nudge {
@@ -21,8 +22,7 @@ export function hold(nudge: Nudge, now: number): Nudge {
 }
 
 /** The object was read, and its controller has not answered the earlier nudge yet. */
-export const lookAgain = (nudge: Nudge, now: number): Nudge =>
-  newNudge(nudge, lookAgainAt(parseToken(nudge.earlier?.token)?.writtenAt ?? nudge.due, now));
+export const lookAgain = (nudge: Nudge, now: number): Nudge => newNudge(nudge, lookAgainAt(openedAt(nudge), now));
 
 /** The nudge is to be patched as soon as its budgets have room. */
 export const pace = (nudge: Nudge): Result => ({

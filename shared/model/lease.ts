@@ -36,5 +36,3 @@ export const leaseReport = z.object({
   /** The guard's last check-in, by the guard's own clock. */
   checkIn: z.optional(z.object({ at: z.number(), releasing: z.boolean() })),
 });
-
-export type LeaseReport = z.infer<typeof leaseReport>;

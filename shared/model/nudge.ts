@@ -4,6 +4,7 @@ import { leaseReport } from './lease.ts';
 import { NUDGE_OUTCOMES } from './outcomes.ts';
 import { PURPOSE_NAMES, PURPOSES, WORK_CLASSES } from './purposes.ts';
 import { type Target, target } from './target.ts';
+import { parseToken } from './token.ts';
 
 /** The nudge that some later work depends on. */
 export const earlierNudge = z.object({
@@ -137,6 +138,9 @@ export const isSameWork = (a: WorkId, b: WorkId): boolean =>
   a.purpose === b.purpose && a.cause === b.cause && a.due === b.due;
 
 export const readyAt = ({ due, attempt: { notBefore = due } }: Nudge): number => notBefore;
+
+/** When the nudge was sent that this work follows up. For work that follows none, when it was due. */
+export const openedAt = ({ earlier, due }: Work): number => parseToken(earlier?.token)?.writtenAt ?? due;
 
 /** Whether the attempt is likely to patch. Any other reads its object first, and only then asks for room in its budgets. */
 export const expectsToPatch = ({ earlier, attempt: { paced, failure, heldSince } }: Nudge): boolean =>

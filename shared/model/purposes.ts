@@ -37,30 +37,39 @@ interface PurposeRules {
   readonly awaited: boolean;
   /** The change may be so recent that a service whose reads lag does not show it yet. */
   readonly recentChange: boolean;
+  /** Whether an attempt that fails or is put off leads to another. */
+  readonly retried: boolean;
+  /**
+   * Where its results go: into its target's records, the log and the metrics of nudges, or only into the record that
+   * the stack keeps of the cluster's guard.
+   */
+  readonly recordedFor: 'target' | 'guard';
 }
+
+const USUAL = { awaited: false, recentChange: false, retried: true, recordedFor: 'target' } as const;
 
 /** All that sets one purpose apart from another. */
 export const PURPOSES: Readonly<Record<Purpose, PurposeRules>> = {
   /** An event reported a change. */
-  change: { class: 'normal', patches: 'always', awaited: false, recentChange: true },
+  change: { ...USUAL, class: 'normal', patches: 'always', recentChange: true },
   /** An event may have been missed: the route is new, or the target is being swept. */
-  'catch-up': { class: 'bulk', patches: 'always', awaited: false, recentChange: false },
+  'catch-up': { ...USUAL, class: 'bulk', patches: 'always' },
   /** The target has a long poll, and events may not reach it. The nudge takes the place of a short poll. */
-  'stand-in': { class: 'bulk', patches: 'always', awaited: false, recentChange: false },
+  'stand-in': { ...USUAL, class: 'bulk', patches: 'always' },
   /** An operator asked for it. */
-  manual: { class: 'urgent', patches: 'always', awaited: true, recentChange: false },
+  manual: { ...USUAL, class: 'urgent', patches: 'always', awaited: true },
   /** A second nudge, because the service's reads lag its writes. */
-  'follow-up': { class: 'normal', patches: 'always', awaited: false, recentChange: false },
+  'follow-up': { ...USUAL, class: 'normal', patches: 'always' },
   /** A look at whether an operation in the cloud has ended. */
-  check: { class: 'normal', patches: 'while-unsettled', awaited: false, recentChange: false },
+  check: { ...USUAL, class: 'normal', patches: 'while-unsettled' },
   /** A look at whether the controller has answered. */
-  confirm: { class: 'normal', patches: 'never', awaited: false, recentChange: false },
+  confirm: { ...USUAL, class: 'normal', patches: 'never' },
   /** The target gets a long poll. */
-  grant: { class: 'grant', patches: 'interval', awaited: false, recentChange: false },
+  grant: { ...USUAL, class: 'grant', patches: 'interval' },
   /** The target's long poll is taken back. */
-  withdrawal: { class: 'withdrawal', patches: 'interval', awaited: false, recentChange: false },
+  withdrawal: { ...USUAL, class: 'withdrawal', patches: 'interval' },
   /** The cluster's Lease is renewed. It spends no budget, so it may go first. */
-  renewal: { class: 'urgent', patches: 'never', awaited: false, recentChange: false },
+  renewal: { ...USUAL, class: 'urgent', patches: 'never', retried: false, recordedFor: 'guard' },
 };
 
 /** Whether some work wakes its target for no known change. One such wake-up does as well as another. */

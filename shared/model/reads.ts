@@ -5,7 +5,7 @@ import { groupBy, sumRecords } from '../collections.ts';
 import { LIMITS } from '../limits.ts';
 
 /** Why kubenudge woke a controller. `nudges` are those for events, with their follow-ups and checks. */
-export const READ_CAUSES = ['nudges', 'catchUps', 'standingIn', 'grants', 'withdrawals'] as const;
+const READ_CAUSES = ['nudges', 'catchUps', 'standingIn', 'grants', 'withdrawals'] as const;
 
 /** `baseline` is what the polls would have read at their short intervals, and `spared` is the part that they did not. */
 export const readCounts = z.partialRecord(z.enum(['baseline', 'spared', ...READ_CAUSES]), z.number());

@@ -23,12 +23,12 @@ export function parseNudge(body: string, now: number): Nudge | undefined {
 }
 
 /** SQS serves groups fairly, so the messages of one cluster, service or caller do not stand in front of the others. */
-const groupOf = ({ target, service, caller = '' }: Nudge): string => `${target.cluster}/${service}/${caller}`;
+const tenantOf = ({ target, service, caller = '' }: Nudge): string => `${target.cluster}/${service}/${caller}`;
 
 export async function sendNudges(queues: Queues, queue: QueueName, nudges: readonly Nudge[]): Promise<void> {
   if (nudges.length === 0) return;
   await queues.send(
     queue,
-    nudges.map((nudge) => ({ body: JSON.stringify(encodeNudge(nudge)), group: groupOf(nudge) })),
+    nudges.map((nudge) => ({ body: JSON.stringify(encodeNudge(nudge)), group: tenantOf(nudge) })),
   );
 }

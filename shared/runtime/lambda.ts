@@ -41,6 +41,9 @@ const sqsEvent = z.object({
 
 export type Incoming = z.infer<typeof sqsEvent>['Records'][number];
 
+/** A message, for a function that need not know which queue it came from. */
+export type Message = Pick<Incoming, 'messageId' | 'body'>;
+
 /** The messages of an invocation by an SQS event source. */
 export const messagesOf = (event: unknown): Incoming[] => sqsEvent.parse(event).Records;
 

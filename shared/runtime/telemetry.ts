@@ -1,3 +1,4 @@
+import { messageOf } from '../errors.ts';
 import type { EventOutcome, NudgeOutcome, RouteOutcome } from '../model/outcomes.ts';
 
 /** Flat on purpose: there is no way to log a payload or a spec by accident. */
@@ -14,6 +15,17 @@ export interface Telemetry {
 export interface FunctionTelemetry extends Telemetry {
   begin(requestId: string): void;
   flush(): void;
+}
+
+/** Counts and logs the failure of a write that no nudge depends on, so that its caller can go on. */
+export function recordFailed(
+  telemetry: Telemetry,
+  message: string,
+  error: unknown,
+  about: LogFields & { readonly cluster?: string } = {},
+): void {
+  telemetry.count('record.failed', about.cluster);
+  telemetry.log('error', message, { ...about, error: messageOf(error) });
 }
 
 export const METRIC_NAMESPACE = 'kubenudge';

@@ -1,8 +1,8 @@
 /** The time in which a cluster was watched. Nothing is claimed for any other. No I/O. */
 import { sumBy } from 'es-toolkit';
 import { MINUTE } from '../clock.ts';
-import type { Span } from '../table/meter.ts';
-import { HISTORY } from '../table/schedules.ts';
+import type { Span } from '../model/observation.ts';
+import { RETENTION } from '../table/items.ts';
 
 /** A cluster that has gone longer between two metered syncs may have lost its long polls to its guard. */
 export const LONGEST_UNSEEN = 30 * MINUTE;
@@ -12,7 +12,7 @@ export function withSync(watched: readonly Span[], at: number): Span[] {
   const last = watched.at(-1);
   if (last && at <= last.until) return [...watched];
   const goesOn = last && at - last.until <= LONGEST_UNSEEN;
-  const earlier = (goesOn ? watched.slice(0, -1) : watched).filter(({ until }) => until > at - HISTORY);
+  const earlier = (goesOn ? watched.slice(0, -1) : watched).filter(({ until }) => until > at - RETENTION);
   return [...earlier, { from: goesOn ? last.from : at, until: at }];
 }
 

@@ -3,9 +3,8 @@ import * as z from 'zod/mini';
 import { HOUR } from '../clock.ts';
 import { collect } from '../collections.ts';
 import { groupOf, type TypeMeta } from '../model/target.ts';
-import { readItem, readItems, toItem } from './items.ts';
+import { RETENTION, readItem, readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
-import { HISTORY } from './schedules.ts';
 import type { Table } from './table.ts';
 
 /** However many nudges went unanswered, this many answers make up for them. */
@@ -34,7 +33,7 @@ const groupAnswers = z.object({
 export type GroupAnswers = z.infer<typeof groupAnswers>;
 
 /** What came of one nudge. */
-export interface Observation extends Omit<GroupAnswers, 'silences' | 'recovering' | 'kinds'> {
+export interface AnswerOrSilence extends Omit<GroupAnswers, 'silences' | 'recovering' | 'kinds'> {
   readonly kind: string;
   readonly sentAt: number;
   /** An answer from this controller cannot be a coincidence, so it makes up for every silence. */
@@ -48,7 +47,7 @@ export const isKnownToAnswer = (answers: readonly GroupAnswers[], of: TypeMeta):
   answers.some(({ group, kinds }) => group === groupOf(of) && kinds?.includes(of.kind));
 
 /** The record after one more observation, or undefined if that adds nothing. */
-export function weigh(stored: GroupAnswers | undefined, seen: Observation): GroupAnswers | undefined {
+export function weigh(stored: GroupAnswers | undefined, seen: AnswerOrSilence): GroupAnswers | undefined {
   const { cluster, group, reason = stored?.reason, at } = seen;
   const silences = silencesAfter(stored, seen);
   const kinds = union(stored?.kinds ?? [], [seen.kind]);
@@ -57,7 +56,7 @@ export function weigh(stored: GroupAnswers | undefined, seen: Observation): Grou
   return { cluster, group, answered: silences === 0, silences, kinds, ...doubts, at };
 }
 
-function silencesAfter(stored: GroupAnswers | undefined, { answered, conclusive, sentAt }: Observation): number {
+function silencesAfter(stored: GroupAnswers | undefined, { answered, conclusive, sentAt }: AnswerOrSilence): number {
   const before = silencesOf(stored);
   if (!answered) return Math.min(before + 1, MOST_SILENCES);
   if (conclusive || !stored) return 0;
@@ -65,13 +64,13 @@ function silencesAfter(stored: GroupAnswers | undefined, { answered, conclusive,
   return sentAt < stored.at ? before : Math.max(before - 1, 0);
 }
 
-export async function recordAnswer(table: Table, seen: Observation): Promise<void> {
+export async function recordAnswer(table: Table, seen: AnswerOrSilence): Promise<void> {
   const key = { pk: PARTITIONS.answers(seen.cluster), sk: seen.group };
   for (let tries = 0; tries < TRIES; tries++) {
     const stored = await readItem(table, groupAnswers, key);
     const next = weigh(stored, seen);
     const unchanged = { field: 'silences', equals: stored?.silences };
-    if (!next || (await table.put(toItem(key, next, next.at + HISTORY), unchanged))) return;
+    if (!next || (await table.put(toItem(key, next, next.at + RETENTION), unchanged))) return;
   }
 }
 

@@ -4,9 +4,8 @@ import type { WorkId } from '../model/nudge.ts';
 import { NUDGE_OUTCOMES, type NudgeOutcome } from '../model/outcomes.ts';
 import { PURPOSE_NAMES } from '../model/purposes.ts';
 import { type Target, targetId } from '../model/target.ts';
-import { readItem, readItems, toItem } from './items.ts';
+import { RETENTION, readItem, readItems, sortableTime, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
-import { HISTORY } from './schedules.ts';
 import type { ItemKey, Table } from './table.ts';
 
 /** What has become of one nudge so far. It is mostly there for operators: delivery is right without it. */
@@ -37,7 +36,7 @@ function rankOf(outcome: NudgeOutcome): number {
   return outcome === 'sent' || outcome === 'confirmed' ? TOP_RANK : 1;
 }
 
-const dueKey = (due: number): string => `nudge#${String(Math.max(Math.round(due), 0)).padStart(15, '0')}`;
+const dueKey = (due: number): string => `nudge#${sortableTime(due)}`;
 
 function recordKey(target: Target, { due, purpose, cause }: WorkId): ItemKey {
   return { pk: PARTITIONS.target(targetId(target)), sk: `${dueKey(due)}#${purpose}#${cause}` };
@@ -51,7 +50,7 @@ export const readDelivery = (
 export async function putDelivery(table: Table, target: Target, record: DeliveryRecord): Promise<void> {
   const key = recordKey(target, record);
   const rank = rankOf(record.outcome);
-  const item = toItem(key, { ...record, rank }, record.at + HISTORY);
+  const item = toItem(key, { ...record, rank }, record.at + RETENTION);
   // The top rank needs no condition, and only a write without one can share a call with others.
   await (rank === TOP_RANK ? table.putMany([item]) : table.put(item, { field: 'rank', below: rank + 1 }));
 }

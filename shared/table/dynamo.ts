@@ -76,9 +76,9 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
     },
 
     put: (item, condition) =>
-      held(client.send(new PutItemCommand({ TableName, Item: toWire(item), ...expression(condition) }))),
+      conditionHeld(client.send(new PutItemCommand({ TableName, Item: toWire(item), ...expression(condition) }))),
     delete: (key, condition) =>
-      held(client.send(new DeleteItemCommand({ TableName, Key: toWire(key), ...expression(condition) }))),
+      conditionHeld(client.send(new DeleteItemCommand({ TableName, Key: toWire(key), ...expression(condition) }))),
     putMany: (items) => writeAll(items.map((item) => ({ PutRequest: { Item: toWire(item) } }))),
     deleteMany: (keys) => writeAll(keys.map((key) => ({ DeleteRequest: { Key: toWire(key) } }))),
 
@@ -132,7 +132,7 @@ function expression(condition: Condition | undefined): object {
   };
 }
 
-async function held(write: Promise<unknown>): Promise<boolean> {
+async function conditionHeld(write: Promise<unknown>): Promise<boolean> {
   try {
     await write;
     return true;

@@ -1,6 +1,7 @@
 /** What a stack has learnt of a cluster's guard by renewing its Lease. It is kept beside the renewal's row of the backlog. */
 import * as z from 'zod/mini';
 import { leaseOf, leaseReport } from '../model/lease.ts';
+import { span } from '../model/observation.ts';
 import { targetId } from '../model/target.ts';
 import { readItem, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
@@ -15,7 +16,7 @@ const guardRecord = z.extend(leaseReport, {
   /** The last renewal that arrived: the time that it vouches for, and for how long. */
   renewed: z.optional(z.object({ at: z.number(), lasts: z.number() })),
   /** The last renewal before a break in them, and when the next one arrived. It goes once that is made up for. */
-  interruption: z.optional(z.object({ from: z.number(), until: z.number() })),
+  interruption: z.optional(span),
   /** When the guard last checked in, by the stack's clock. */
   checkedInAt: z.optional(z.number()),
 });

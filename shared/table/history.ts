@@ -2,7 +2,8 @@
 import * as z from 'zod/mini';
 import { collect } from '../collections.ts';
 import { type Feed, feed, feedId } from '../model/feed.ts';
-import { readItem, readItems, toItem } from './items.ts';
+import { span } from '../model/observation.ts';
+import { readItem, readItems, replaceItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
@@ -20,7 +21,7 @@ const feedHistory = z.extend(feed, {
   /** The cursor. `route` has finished with every call that was recorded between `since` and this time. */
   routedUntil: z.optional(z.number()),
   /** The last span that the cursor jumped over. Its calls will never be read. */
-  skipped: z.optional(z.object({ from: z.number(), until: z.number() })),
+  skipped: z.optional(span),
   /** When the last attempt began. */
   triedAt: z.number(),
   /** No attempt begins before this time, because one is under way or is being backed off from. */
@@ -47,10 +48,6 @@ export const readHistories = (table: Table): Promise<FeedHistory[]> =>
 
 /** Stores the next revision and returns it, or returns undefined if the item has been written since `value` was read. */
 export async function replaceHistory(table: Table, value: FeedHistory): Promise<FeedHistory | undefined> {
-  const next = { ...value, revision: value.revision + 1 };
-  const isStored = await table.put(toItem(locate(value), next), {
-    field: 'revision',
-    equals: value.revision || undefined,
-  });
-  return isStored ? next : undefined;
+  const isStored = await replaceItem(table, locate(value), value);
+  return isStored ? { ...value, revision: value.revision + 1 } : undefined;
 }

@@ -1,11 +1,17 @@
 import * as z from 'zod/mini';
-import { SECOND } from '../clock.ts';
+import { DAY, SECOND } from '../clock.ts';
 import { problemsOf } from '../errors.ts';
 import { textAt, valueAt } from '../json.ts';
 import { type Item, type ItemKey, itemId, type Range, type Table } from './table.ts';
 
 /** The format of every item, in its field `v`. A new field must be optional; any other change needs a migration here. */
 const ITEM_FORMAT = 1;
+
+/** How long the records for operators are kept, and so how far `explain`, `changes` and `report` can look back. */
+export const RETENTION = 7 * DAY;
+
+/** A time as a part of a sort key. It is padded, so that the keys sort in the order of their times. */
+export const sortableTime = (at: number): string => String(Math.max(Math.round(at), 0)).padStart(15, '0');
 
 export class ItemFormatError extends Error {
   override name = 'ItemFormatError';
@@ -30,6 +36,21 @@ export function fromItem<T>(schema: z.ZodMiniType<T>, item: unknown): T {
 export async function readItem<T>(table: Table, schema: z.ZodMiniType<T>, key: ItemKey): Promise<T | undefined> {
   const item = await table.get(key);
   return item === undefined ? undefined : fromItem(schema, item);
+}
+
+/**
+ * A write under optimistic locking. `next.revision` is that of the item which `next` was made from, and is 0 or absent
+ * if there was none. It stores `next` as the following revision, or returns false if someone has written in between.
+ */
+export function replaceItem(
+  table: Table,
+  key: ItemKey,
+  next: { readonly revision?: number },
+  keepUntil?: number,
+): Promise<boolean> {
+  const { revision = 0 } = next;
+  const item = toItem(key, { ...next, revision: revision + 1 }, keepUntil);
+  return table.put(item, { field: 'revision', equals: revision || undefined });
 }
 
 export const itemKey = z.object({ pk: z.string(), sk: z.string() });

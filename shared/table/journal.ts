@@ -1,15 +1,14 @@
 /** The journal holds every routed change, and every change that a poll found, for seven days, in the order in which they happened. */
-import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
+import { hashOf } from '../digest.ts';
 import { CORRECTION_CAUSES } from '../model/activity.ts';
 import { caller } from '../model/caller.ts';
 import { rank } from '../model/hit.ts';
 import { type StatusChange, statusChange } from '../model/observation.ts';
 import { ROUTE_OUTCOMES } from '../model/outcomes.ts';
 import { type Target, target, targetId } from '../model/target.ts';
-import { readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
+import { RETENTION, readItemsTolerantly, sortableTime, type TolerantReader, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
-import { HISTORY } from './schedules.ts';
 import type { Item, Range, Table } from './table.ts';
 
 /** A partition takes 1,000 writes a second, and the newest entries of each are all in one place. */
@@ -87,10 +86,9 @@ export type StatusEntry = z.infer<typeof statusEntry>;
 export type JournalEntry = z.infer<typeof journalEntry>;
 
 /** Sorts before every position at or after that time. */
-export const startOf = (at: number): string => String(Math.max(Math.round(at), 0)).padStart(15, '0');
+export const startOf = (at: number): string => sortableTime(at);
 
-export const positionAt = (at: number, identity: string): string =>
-  `${startOf(at)}#${createHash('sha256').update(identity).digest('base64url').slice(0, 16)}`;
+export const positionAt = (at: number, identity: string): string => `${startOf(at)}#${hashOf(identity, 16)}`;
 
 export const timeOf = (position: string): number => Number.parseInt(position, 10);
 
@@ -104,7 +102,7 @@ export const statusEntryOf = (of: Target, status: StatusChange): StatusEntry => 
 function itemOf(entry: JournalEntry): Item {
   const { position } = entry;
   const shard = position.charCodeAt(position.length - 1) % SHARDS.length;
-  return toItem({ pk: PARTITIONS.journal(String(shard)), sk: position }, entry, timeOf(position) + HISTORY);
+  return toItem({ pk: PARTITIONS.journal(String(shard)), sk: position }, entry, timeOf(position) + RETENTION);
 }
 
 /** False if the position is taken, as it is when an event is delivered again. */

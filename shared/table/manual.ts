@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
+import { hashOf } from '../digest.ts';
 import { kindId, objectName } from '../model/target.ts';
 import { readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
@@ -14,8 +14,7 @@ const manualRoute = z.extend(route, {
 export type ManualRoute = z.infer<typeof manualRoute>;
 
 /** Where a route sorts in its cluster's index. The key is hashed, since it can fill a sort key by itself. */
-export const positionOf = ({ target, key }: Route): string =>
-  `${kindId(target)}/${objectName(target)}#${createHash('sha256').update(key).digest('base64url')}`;
+export const positionOf = ({ target, key }: Route): string => `${kindId(target)}/${objectName(target)}#${hashOf(key)}`;
 
 const indexKey = (of: Route): ItemKey => ({ pk: PARTITIONS.manual(of.target.cluster), sk: positionOf(of) });
 

@@ -1,21 +1,18 @@
 /** What savings are worked out from: when a cluster was watched, how often its objects polled, and what woke them. */
 import * as z from 'zod/mini';
 import { type Clock, DAY, uniqueId } from '../clock.ts';
+import { span } from '../model/observation.ts';
 import { assumedInterval } from '../model/providers.ts';
 import { fitLines, type ReadsLine, readCounts, readsLine } from '../model/reads.ts';
-import { readItem, readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
-import { startOf } from './journal.ts';
+import { RETENTION, readItem, readItemsTolerantly, sortableTime, type TolerantReader, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
-import { HISTORY } from './schedules.ts';
 import type { ItemKey, Table } from './table.ts';
 
 /** Thirteen months, so that a month can be compared with the same one a year before. */
 export const DAILY_HISTORY = 397 * DAY;
 
-const span = z.object({ from: z.number(), until: z.number() });
-
 /** One cluster's totals of one day in UTC, such as `2026-03-01`. It names no person, object, namespace or account. */
-export const dailyTotal = z.object({ day: z.string(), cluster: z.string(), watched: z.number(), counts: readCounts });
+const dailyTotal = z.object({ day: z.string(), cluster: z.string(), watched: z.number(), counts: readCounts });
 
 /** What a kind's last census went by, and its reads a day. */
 const countedKind = z.object({ basis: z.string(), at: z.number(), perDay: readCounts });
@@ -42,7 +39,6 @@ const census = z.object({ kind: z.string(), at: z.number(), perDay: z.array(read
 /** The patches that one run of a drain handed out, other than those for events. */
 const woken = z.object({ at: z.number(), id: z.string(), lines: z.array(readsLine) });
 
-export type Span = z.infer<typeof span>;
 export type DailyTotal = z.infer<typeof dailyTotal>;
 export type CountedKind = z.infer<typeof countedKind>;
 export type Meter = z.infer<typeof meter>;
@@ -56,26 +52,26 @@ export const readMeter = (table: Table, cluster: string): Promise<Meter | undefi
 
 /** False if another invocation has metered since `last` was read. */
 export const replaceMeter = (table: Table, cluster: string, last: Meter | undefined, next: Meter): Promise<boolean> =>
-  table.put(toItem(keyOf(cluster, 'meter'), next, next.at + HISTORY), { field: 'at', equals: last?.at });
+  table.put(toItem(keyOf(cluster, 'meter'), next, next.at + RETENTION), { field: 'at', equals: last?.at });
 
-export const censusKey = ({ kind, at }: Census): string => `census#${kind}#${startOf(at)}`;
+export const censusKey = ({ kind, at }: Census): string => `census#${kind}#${sortableTime(at)}`;
 
 /** It outlasts a report's period, since the census that holds at its start is older than that. */
 export const putCensus = (table: Table, cluster: string, value: Census): Promise<boolean> =>
-  table.put(toItem(keyOf(cluster, censusKey(value)), value, value.at + HISTORY + DAY));
+  table.put(toItem(keyOf(cluster, censusKey(value)), value, value.at + RETENTION + DAY));
 
 /** Kind by kind, oldest first. `after` is a `censusKey`. */
 export const readCensuses = (reader: TolerantReader, cluster: string, after?: string): AsyncIterable<Census> =>
   readItemsTolerantly(reader, census, PARTITIONS.meter(cluster), { prefix: 'census#', after });
 
 /** Sorts before the keys of all that were stored at or after that time. */
-export const wokenFrom = (at: number): string => `woken#${startOf(at)}`;
+export const wokenFrom = (at: number): string => `woken#${sortableTime(at)}`;
 
 export const wokenKey = ({ at, id }: Woken): string => `${wokenFrom(at)}#${id}`;
 
 export function putWoken(table: Table, clock: Clock, cluster: string, lines: readonly ReadsLine[]): Promise<boolean> {
   const value = { at: clock.now(), id: uniqueId(clock), lines: fitLines(lines) };
-  return table.put(toItem(keyOf(cluster, wokenKey(value)), value, value.at + HISTORY));
+  return table.put(toItem(keyOf(cluster, wokenKey(value)), value, value.at + RETENTION));
 }
 
 /** Oldest first. `after` is a `wokenKey` or comes from `wokenFrom`. */

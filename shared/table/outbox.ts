@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { DAY, HOUR } from '../clock.ts';
 import { caller } from '../model/caller.ts';
 import { target } from '../model/target.ts';
-import { readItem, readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
-import { positionAt, startOf } from './journal.ts';
+import { readItem, readItemsTolerantly, replaceItem, sortableTime, type TolerantReader, toItem } from './items.ts';
+import { positionAt } from './journal.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
@@ -59,7 +59,7 @@ export const putNews = (table: Table, all: readonly News[], now: number): Promis
 
 /** Oldest first. */
 export const readNews = (reader: TolerantReader, now: number): AsyncIterable<StoredNews> =>
-  readItemsTolerantly(reader, storedNews, PARTITIONS.outbox, { after: startOf(now - NEWS_FOR) });
+  readItemsTolerantly(reader, storedNews, PARTITIONS.outbox, { after: sortableTime(now - NEWS_FOR) });
 
 export const deleteNews = (table: Table, keys: readonly string[]): Promise<void> =>
   table.deleteMany(keys.map((sk) => ({ pk: PARTITIONS.outbox, sk })));
@@ -69,8 +69,7 @@ export const readTold = async (table: Table): Promise<Told> =>
 
 /** Writes `next` if the stored item is still the one that it was made from, and gives what is then stored. */
 export async function replaceTold(table: Table, next: Told, now: number): Promise<Told | undefined> {
-  const stored = { ...next, revision: next.revision + 1 };
   // Notifications hold people's names, which must not stay if notifications are turned off meanwhile.
-  const item = toItem(TOLD, stored, next.unsent.length > 0 ? now + UNSENT_FOR : undefined);
-  return (await table.put(item, { field: 'revision', equals: next.revision || undefined })) ? stored : undefined;
+  const keepUntil = next.unsent.length > 0 ? now + UNSENT_FOR : undefined;
+  return (await replaceItem(table, TOLD, next, keepUntil)) ? { ...next, revision: next.revision + 1 } : undefined;
 }

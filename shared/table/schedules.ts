@@ -3,12 +3,9 @@ import { DAY, HOUR } from '../clock.ts';
 import { collect } from '../collections.ts';
 import { ROUTE_OUTCOMES } from '../model/outcomes.ts';
 import { type Target, targetId } from '../model/target.ts';
-import { readAhead, readItem, readItems, toItem } from './items.ts';
+import { RETENTION, readAhead, readItem, readItems, replaceItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
-
-/** How long `explain` can look back. */
-export const HISTORY = 7 * DAY;
 
 /** An event that reached a target, and what became of it there. */
 const cause = z.object({
@@ -90,19 +87,15 @@ export const readSchedulesAhead = (table: Table, targets: readonly Target[]): Pr
   readAhead(table, targets.map(scheduleKey));
 
 /** Writes `next` if the stored schedule is still the one that it was made from. */
-export function replaceSchedule(table: Table, target: Target, next: Schedule, now: number): Promise<boolean> {
-  const item = toItem(scheduleKey(target), { ...next, revision: next.revision + 1 }, now + HISTORY);
-  return table.put(item, { field: 'revision', equals: next.revision === 0 ? undefined : next.revision });
-}
+export const replaceSchedule = (table: Table, target: Target, next: Schedule, now: number): Promise<boolean> =>
+  replaceItem(table, scheduleKey(target), next, now + RETENTION);
 
 export const readOwnWrite = (table: Table, target: Target): Promise<OwnWrite | undefined> =>
   readItem(table, ownWrite, ownWriteKey(target));
 
 /** Writes `next` if the stored item is still the one that it was made from. */
-export function replaceOwnWrite(table: Table, target: Target, next: OwnWrite): Promise<boolean> {
-  const item = toItem(ownWriteKey(target), { ...next, revision: (next.revision ?? 0) + 1 }, next.arrivedAt + HISTORY);
-  return table.put(item, { field: 'revision', equals: next.revision || undefined });
-}
+export const replaceOwnWrite = (table: Table, target: Target, next: OwnWrite): Promise<boolean> =>
+  replaceItem(table, ownWriteKey(target), next, next.arrivedAt + RETENTION);
 
 /** The recent events of every object that had the target's name, with its controller's last own write. Oldest first. */
 export async function recentCauses(table: Table, target: Target): Promise<Cause[]> {

@@ -2,7 +2,8 @@
 import * as z from 'zod/mini';
 import { collect } from '../collections.ts';
 import { type Feed, feed, feedId } from '../model/feed.ts';
-import { readItem, readItems, toItem } from './items.ts';
+import { span } from '../model/observation.ts';
+import { readItem, readItems, replaceItem, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
@@ -12,7 +13,7 @@ const arrivals = z.object({
   at: z.number(),
   firstAt: z.optional(z.number()),
   /** The gaps that have ended, oldest first. */
-  gaps: z.optional(z.array(z.object({ from: z.number(), until: z.number() }))),
+  gaps: z.optional(z.array(span)),
 });
 
 /** `revision` counts the item's writes. */
@@ -46,16 +47,11 @@ function locate(signal: Signal | 'canary', of?: Feed): ItemKey {
 }
 
 /**
- * False if the item has been written since `value` was read. It has no TTL: a feed that routes depend on must stay
- * silent, and not turn into one that was never heard.
+ * False if the item has been written since `value` was read. Signals and canaries have no TTL, because a feed that has
+ * gone quiet must stay `silent`, and not turn into one that was never heard.
  */
-function replace(table: Table, key: ItemKey, value: FeedArrivals): Promise<boolean> {
-  const { revision } = value;
-  return table.put(toItem(key, { ...value, revision: (revision ?? 0) + 1 }), { field: 'revision', equals: revision });
-}
-
 export const putSignal = (table: Table, signal: Signal, value: FeedArrivals): Promise<boolean> =>
-  replace(table, locate(signal, value), value);
+  replaceItem(table, locate(signal, value), value);
 
 export const readSignal = (table: Table, signal: Signal, of: Feed): Promise<FeedArrivals | undefined> =>
   readItem(table, feedArrivals, locate(signal, of));
@@ -68,7 +64,7 @@ export function readSignals(table: Table, signal: Signal): Promise<FeedArrivals[
 
 export function putCanary(table: Table, value: CanaryArrivals): Promise<boolean> {
   const { pk, sk } = locate('canary', value);
-  return replace(table, { pk, sk: value.rule === undefined ? sk : `${sk}#${value.rule}` }, value);
+  return replaceItem(table, { pk, sk: value.rule === undefined ? sk : `${sk}#${value.rule}` }, value);
 }
 
 /**

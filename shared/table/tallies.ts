@@ -1,10 +1,9 @@
 /** The sums of the journal, one item for each stretch of it, and how far they go. */
 import * as z from 'zod/mini';
 import { tally } from '../model/tally.ts';
-import { readItem, readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
+import { RETENTION, readItem, readItemsTolerantly, type TolerantReader, toItem } from './items.ts';
 import { timeOf } from './journal.ts';
 import { PARTITIONS } from './partitions.ts';
-import { HISTORY } from './schedules.ts';
 import type { ItemKey, Table } from './table.ts';
 
 /** `first` and `last` are the positions of its first and last entry. */
@@ -22,7 +21,7 @@ export const readTallied = async (table: Table): Promise<string | undefined> =>
 
 /** A stretch counts once `readTallied` is past it. After a crash before that, it is made again under the same key. */
 export async function putStretch(table: Table, value: Stretch): Promise<void> {
-  await table.put(toItem({ pk: PARTITIONS.tallies, sk: value.first }, value, timeOf(value.last) + HISTORY));
+  await table.put(toItem({ pk: PARTITIONS.tallies, sk: value.first }, value, timeOf(value.last) + RETENTION));
   await table.put(toItem(PROGRESS, { last: value.last }));
 }
 

@@ -11,7 +11,7 @@ import * as z from 'zod/mini';
 import { expectsToPatch, nudge, readyAt } from '../model/nudge.ts';
 import { WORK_CLASSES } from '../model/purposes.ts';
 import { kindId } from '../model/target.ts';
-import { fromItem, itemKey, readItems, toItem } from './items.ts';
+import { fromItem, itemKey, readItems, sortableTime, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import { type ItemKey, itemId, type Table } from './table.ts';
 
@@ -57,7 +57,7 @@ export const endOf = (prefix: string): string => `${prefix.slice(0, -1)}0`;
 
 const ticketKey = (of: Ticket): ItemKey => ({
   pk: PARTITIONS.backlog(of.target.cluster),
-  sk: `${prefixOf(of, 'line')}${String(Math.round(readyAt(of))).padStart(15, '0')}.${of.ticket}`,
+  sk: `${prefixOf(of, 'line')}${sortableTime(readyAt(of))}.${of.ticket}`,
 });
 
 const inFlightKey = (cluster: string, id: string): ItemKey => ({ pk: PARTITIONS.backlog(cluster), sk: IN_FLIGHT + id });

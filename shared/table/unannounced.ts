@@ -2,26 +2,26 @@
 import * as z from 'zod/mini';
 import { collect, groupBy } from '../collections.ts';
 import { type Target, targetId } from '../model/target.ts';
-import { readItems, toItem } from './items.ts';
+import { RETENTION, readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
-import { FORGIVE_AFTER, HISTORY } from './schedules.ts';
+import { FORGIVE_AFTER } from './schedules.ts';
 import type { Table } from './table.ts';
 
 /** Each is also the reason that the verdict gives. */
-const SORTS = ['never-converges', 'unannounced-correction', 'unannounced-change'] as const;
+const FINDING_SORTS = ['never-converges', 'unannounced-correction', 'unannounced-change'] as const;
 
-export type FindingSort = (typeof SORTS)[number];
+export type FindingSort = (typeof FINDING_SORTS)[number];
 
 const LASTS: Readonly<Record<FindingSort, number>> = {
   'never-converges': FORGIVE_AFTER,
-  'unannounced-correction': HISTORY,
-  'unannounced-change': HISTORY,
+  'unannounced-correction': RETENTION,
+  'unannounced-change': RETENTION,
 };
 
 /** A target's latest finding of one sort. It goes by name, so recreating the object does not clear it. */
 const finding = z.object({
   id: z.string(),
-  of: z._default(z.enum(SORTS), 'unannounced-correction'),
+  of: z._default(z.enum(FINDING_SORTS), 'unannounced-correction'),
   action: z.string(),
   at: z.number(),
 });

@@ -106,7 +106,7 @@ export const MUTANTS: Record<string, Mutant> = {
     '[annotation, ...GUARDING_ANNOTATIONS]',
     '[annotation]'),
   'busy-object-needs-its-version': mutant(1, 'busy-object', DELIVER,
-    'turn.conflicts > 0',
+    'state.conflicts > 0',
     'false'),
   'signal-before-sweep-request': mutant(11, 'troubled-return', 'shared/feeds/record.ts',
     'const arrivals = await arrive(feed, previous,',

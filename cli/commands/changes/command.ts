@@ -3,7 +3,7 @@ import type { OutputOf } from '../../../shared/admin/operations.ts';
 import type { ChangeView } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { LIMITS } from '../../../shared/limits.ts';
-import { HISTORY } from '../../../shared/table/schedules.ts';
+import { RETENTION } from '../../../shared/table/items.ts';
 import { connect } from '../../admin/client.ts';
 import { show, toSeconds } from '../../admin/format.ts';
 import {
@@ -80,7 +80,7 @@ async function* readPages(resource: string | undefined, options: Options, limit 
 }
 
 const nothingFound = ({ since }: Options): string =>
-  `No change was found in the last ${since >= HISTORY ? '7d' : formatInterval(since / SECOND)}.`;
+  `No change was found in the last ${since >= RETENTION ? '7d' : formatInterval(since / SECOND)}.`;
 
 /** Prints what `printJson` would of all the changes. A page's last line waits to see whether it needs a comma. */
 async function printArray(pages: Pages): Promise<void> {

@@ -12,8 +12,8 @@ import { LIMITS } from '../../../shared/limits.ts';
 import { callerOf } from '../../../shared/model/caller.ts';
 import { parseFeedId } from '../../../shared/model/feed.ts';
 import { isKindCalled, type Target, targetId } from '../../../shared/model/target.ts';
+import { RETENTION } from '../../../shared/table/items.ts';
 import { type ChangeEntry, type Reached, readJournal, startOf, timeOf } from '../../../shared/table/journal.ts';
-import { HISTORY } from '../../../shared/table/schedules.ts';
 import { type Admin, clustersIn, type Operation, withList } from '../context.ts';
 import { locateWithChildren } from '../lookup/composites.ts';
 import { isObjectCalled, isWithin, parseObjectName } from '../lookup/objects.ts';
@@ -26,7 +26,7 @@ interface Row extends Reached {
 
 export const listChanges: Operation<'changes'> = async (admin, input) => {
   const { within, cursor, resource, cluster, namespace, kind } = input;
-  const since = cursor?.since ?? admin.clock.now() - Math.min(within, HISTORY);
+  const since = cursor?.since ?? admin.clock.now() - Math.min(within, RETENTION);
   const { picks, reasons } = await targetFilter(admin, { resource, cluster, namespace });
   // The journal is read backwards, so a correction is met before its change, perhaps on an earlier page.
   const writes = new Map(cursor?.writes);

@@ -15,8 +15,8 @@ import { narrowTally, sumTallies, type Tally } from '../../../shared/model/tally
 import { watchedIn } from '../../../shared/savings/watch.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import { readGuardRecord } from '../../../shared/table/guards.ts';
+import { RETENTION } from '../../../shared/table/items.ts';
 import { type JournalEntry, readJournal, startOf, timeOf } from '../../../shared/table/journal.ts';
-import { HISTORY } from '../../../shared/table/schedules.ts';
 import { readKindSyncs } from '../../../shared/table/syncs.ts';
 import { readStretches, readTallied } from '../../../shared/table/tallies.ts';
 import { type Admin, AT_ONCE, clustersIn, fitInAnswer, type Operation } from '../context.ts';
@@ -69,7 +69,7 @@ export const beginReport: Operation<'report.begin'> = async (admin, { within, cl
   const { table, clock } = admin;
   const now = clock.now();
   const wanted = clustersIn(admin, cluster);
-  const since = Math.max(now - Math.min(within, HISTORY), await watchedSince(admin, now));
+  const since = Math.max(now - Math.min(within, RETENTION), await watchedSince(admin, now));
   async function viewOf({ name, addedAt, shadow, controllerRoles, managePolls = false }: Cluster) {
     const [{ meter, watched, syncedAt }, syncs, guard] = await Promise.all([
       readWatch(admin, name),

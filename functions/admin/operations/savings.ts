@@ -2,6 +2,7 @@
 import { DAY } from '../../../shared/clock.ts';
 import { sumRecords } from '../../../shared/collections.ts';
 import { tolerantReader } from '../../../shared/evidence/unreadable.ts';
+import type { Span } from '../../../shared/model/observation.ts';
 import { type ReadCounts, type ReadsLine, SEVERAL, scaled, sumLines } from '../../../shared/model/reads.ts';
 import { isIn } from '../../../shared/model/tally.ts';
 import { watchedIn, withSync } from '../../../shared/savings/watch.ts';
@@ -16,7 +17,6 @@ import {
   readDailyTotals,
   readMeter,
   readWoken,
-  type Span,
   wokenFrom,
   wokenKey,
 } from '../../../shared/table/meter.ts';

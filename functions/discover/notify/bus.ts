@@ -4,6 +4,7 @@ import { SECOND } from '../../../shared/clock.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { NOTIFICATION_SOURCE } from '../../../shared/model/notification.ts';
 import type { Runtime } from '../../../shared/runtime/runtime.ts';
+import { recordFailed } from '../../../shared/runtime/telemetry.ts';
 import type { Notification } from '../../../shared/table/outbox.ts';
 
 /** The most that EventBridge takes in one call. */
@@ -40,13 +41,8 @@ export function createPublisher({ aws, environment, telemetry }: Runtime): Publi
     const errors: (string | undefined)[] = [];
     for (const some of chunk(notifications, ENTRIES_PER_CALL)) errors.push(...(await put(some, signal)));
     const unsent = notifications.filter((_, index) => errors[index] !== undefined);
-    if (unsent.length > 0) {
-      telemetry.count('record.failed');
-      telemetry.log('error', 'notifications left for the next tick', {
-        left: unsent.length,
-        error: errors.find(Boolean),
-      });
-    }
+    if (unsent.length > 0)
+      recordFailed(telemetry, 'notifications left for the next tick', errors.find(Boolean), { left: unsent.length });
     return unsent;
   };
 }

@@ -6,7 +6,6 @@ import { isEqual, partition, takeRightWhile, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { groupBy } from '../../../shared/collections.ts';
 import { pauseOver } from '../../../shared/delivery/pauses.ts';
-import { messageOf } from '../../../shared/errors.ts';
 import { isKindMissed, missesByKind } from '../../../shared/evidence/findings.ts';
 import { tolerantReader } from '../../../shared/evidence/unreadable.ts';
 import type { FeedStatus } from '../../../shared/feeds/state.ts';
@@ -18,7 +17,9 @@ import type { ObjectEvent } from '../../../shared/model/notification.ts';
 import { clusterKindId, kindId, type Target } from '../../../shared/model/target.ts';
 import { otherVersionOf, sendObjectEvents } from '../../../shared/queues/workers.ts';
 import type { Ports } from '../../../shared/runtime/ports.ts';
+import { recordFailed } from '../../../shared/runtime/telemetry.ts';
 import type { Cluster, Control } from '../../../shared/table/control.ts';
+import { RETENTION } from '../../../shared/table/items.ts';
 import {
   deleteNews,
   type News,
@@ -30,7 +31,6 @@ import {
   type Told,
   UNSENT_FOR,
 } from '../../../shared/table/outbox.ts';
-import { HISTORY } from '../../../shared/table/schedules.ts';
 import { readClusterSync, readKindSync } from '../../../shared/table/syncs.ts';
 import { readUnannounced } from '../../../shared/table/unannounced.ts';
 import type { Publish } from './bus.ts';
@@ -90,7 +90,7 @@ async function withNotifications(
   const notLive = [...groupBy(states, ({ state }) => state)].filter(([state]) => state !== 'live');
 
   // A finding lasts for a week, so a kind that is told of again after that has lost its cover anew.
-  const kinds = new Map(Object.entries(last.kinds).filter(([, at]) => now - at < HISTORY));
+  const kinds = new Map(Object.entries(last.kinds).filter(([, at]) => now - at < RETENTION));
   const suspects = unannounced.flatMap(({ targets }) => targets).filter((each) => !kinds.has(clusterKindId(each)));
   const lost = await ofUncoveredKinds(context, uniqBy(suspects, clusterKindId));
 
@@ -163,7 +163,6 @@ async function recordIn(context: NotifyContext, cluster: Cluster, events: readon
     else if (!otherVersionOf(await readClusterSync(table, cluster.name)))
       await sendObjectEvents(queues, cluster.name, events);
   } catch (error) {
-    telemetry.count('record.failed', cluster.name);
-    telemetry.log('error', 'Kubernetes Events not recorded', { cluster: cluster.name, error: messageOf(error) });
+    recordFailed(telemetry, 'Kubernetes Events not recorded', error, { cluster: cluster.name });
   }
 }

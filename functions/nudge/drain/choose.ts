@@ -87,7 +87,7 @@ interface Obstacle {
   readonly group?: Group;
 }
 
-const BLOCKED_BY = { cluster: 'need', service: 'service', owner: undefined } as const;
+const GROUP_SHARING = { cluster: 'need', service: 'service', owner: undefined } as const;
 
 class Step {
   readonly chosen: Chosen[] = [];
@@ -153,7 +153,7 @@ class Step {
     const full = flight.fullFor(ticket, patches && precedence === 'lone');
     if (full) return { until: flight.askAgainAt, group: full === 'cluster' ? 'need' : 'line' };
     const budget = patches ? await room.take(budgetsOf(context.config, ticket), precedence) : undefined;
-    return budget && { until: windowStart(budget, now) + budget.per, group: BLOCKED_BY[budget.of] };
+    return budget && { until: windowStart(budget, now) + budget.per, group: GROUP_SHARING[budget.of] };
   }
 
   #wakeBy(time: number): void {

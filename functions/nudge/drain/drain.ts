@@ -45,30 +45,30 @@ interface Progress extends Pick<DrainState, 'claims' | 'turns'> {
   readonly nextAt: number;
 }
 
+/** What one run of the drain keeps in memory from step to step. */
+interface Run {
+  readonly full: FullWindows;
+  /** The reads of the cloud that its nudges have caused so far. They are stored when the run ends. */
+  readonly reads: ReadsLine[];
+}
+
 export async function drain(context: NudgeContext, cluster: string, deadline: Deadline): Promise<void> {
-  const reads: ReadsLine[] = [];
+  const run: Run = { full: new Set(), reads: [] };
   try {
-    await takeSteps(context, cluster, deadline, reads);
+    await takeSteps(context, cluster, deadline, run);
   } finally {
-    await storeWoken(context, cluster, reads);
+    await storeWoken(context, cluster, run.reads);
   }
 }
 
-/** The reads that its steps cause are added to `reads`. */
-async function takeSteps(
-  context: NudgeContext,
-  cluster: string,
-  deadline: Deadline,
-  reads: ReadsLine[],
-): Promise<void> {
+async function takeSteps(context: NudgeContext, cluster: string, deadline: Deadline, run: Run): Promise<void> {
   const { table, clock, telemetry } = context;
   let drains = await readDrains(table);
   let state = await acquire(context, cluster, drains);
-  const full: FullWindows = new Set();
 
   while (state) {
     const last: DrainState = state;
-    const progress = await step(context, last, drains, full, reads).catch((error: unknown): Progress => {
+    const progress = await step(context, last, drains, run).catch((error: unknown): Progress => {
       telemetry.count('message.failed');
       telemetry.log('error', 'step left for the next', { cluster, error: messageOf(error) });
       // A drain that cannot use a budget must not keep other clusters from it.
@@ -118,8 +118,7 @@ async function step(
   context: NudgeContext,
   { cluster: name, turns }: DrainState,
   drains: readonly DrainState[],
-  full: FullWindows,
-  reads: ReadsLine[],
+  run: Run,
 ): Promise<Progress> {
   const { table, clock, config } = context;
   const reader = new TicketReader(table, name);
@@ -136,10 +135,10 @@ async function step(
   // Once a cluster has no worker, that worker's results are refused.
   const [overdue, flying] = partition(marks, (mark) => isOverdue(mark) || (mark.toWorker && !hasWorker));
   const flight = new Flight(config, hasWorker, marks, now);
-  const room = new Room(table, name, drains, full, now);
+  const room = new Room(table, name, drains, run.full, now);
   const choice = await choose({ context, cluster, control, reader, room, flight, turns, now });
-  const { sent, lostRoom, reads: caused } = await handOut(context, cluster, choice.chosen, now);
-  reads.push(...caused);
+  const { sent, lostRoom, reads } = await handOut(context, cluster, choice.chosen, now);
+  run.reads.push(...reads);
   await takeBack(context, overdue);
 
   // Room that was set aside for a ticket that was not sent is still there, so the next step follows at once.

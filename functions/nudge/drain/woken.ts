@@ -1,10 +1,10 @@
 /** Counts the wake-ups that no event asked for, since they count against savings. The journal has the others. */
-import { messageOf } from '../../../shared/errors.ts';
 import type { Nudge } from '../../../shared/model/nudge.ts';
 import type { Purpose } from '../../../shared/model/purposes.ts';
 import type { ReadCause, ReadsLine } from '../../../shared/model/reads.ts';
 import { kindId } from '../../../shared/model/target.ts';
 import type { Ports } from '../../../shared/runtime/ports.ts';
+import { recordFailed } from '../../../shared/runtime/telemetry.ts';
 import { putWoken } from '../../../shared/table/meter.ts';
 
 const CAUSES: Partial<Record<Purpose, ReadCause>> = {
@@ -28,7 +28,6 @@ export async function storeWoken(ports: Ports, cluster: string, lines: readonly 
   try {
     await putWoken(ports.table, ports.clock, cluster, lines);
   } catch (error) {
-    ports.telemetry.count('record.failed', cluster);
-    ports.telemetry.log('error', 'record not written', { cluster, error: messageOf(error) });
+    recordFailed(ports.telemetry, 'record not written', error, { cluster });
   }
 }
