@@ -35,5 +35,5 @@ it('writes a bounded number of keys an hour, however many there are', async () =
 it('fails no batch when the table does', async () => {
   const { hear, telemetry } = start(vi.fn(() => Promise.reject(new Error('throttled'))));
   await hear('deployer');
-  expect(telemetry.count).toHaveBeenLastCalledWith('record.failed');
+  expect(telemetry.count).toHaveBeenLastCalledWith('record.failed', undefined);
 });
