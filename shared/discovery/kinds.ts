@@ -1,12 +1,14 @@
 /** Which of a cluster's kinds a sync looks at. */
+import { filterAsync } from 'es-toolkit';
 import { MINUTE } from '../clock.ts';
 import { groupBy } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';
-import { isFault } from '../kubernetes/errors.ts';
-import { isWantedKind } from '../matching/identify.ts';
+import { isFault, orFault } from '../kubernetes/errors.ts';
+import { KINDS_AT_ONCE } from '../kubernetes/paging.ts';
+import { isCloudKind, isWantedKind } from '../matching/identify.ts';
 import type { Rotation } from '../model/scan.ts';
-import { fitsKind, type KindRef, kindId } from '../model/target.ts';
+import { fitsKind, groupOf, type KindRef, kindId } from '../model/target.ts';
 import { isProviderSetup } from './providers.ts';
 
 /** A provider installs about a thousand kinds, most of which stay empty. They take turns, past this many in a sync. */
@@ -15,12 +17,25 @@ const EMPTY_KINDS = { perSync: 90, allWithinMinutes: 10 };
 export interface InstalledKinds {
   /** Those to keep routes for, by `kindId`. */
   readonly wanted: ReadonlyMap<string, KindRef>;
+  /** The API groups of those wanted kinds that are of no cloud, and that the cluster does not let us list. */
+  readonly withheld: ReadonlySet<string>;
   /** The kinds that describe providers and their ProviderConfigs, in a fixed order. */
   readonly providerSetup: readonly KindRef[];
   /** A kind that the settings no longer want, at a version that it can be listed at. Undefined for any other. */
   unwanted(kind: KindRef): KindRef | undefined;
   /** Whether a kind is certainly uninstalled. */
   isUninstalled(kind: KindRef): Promise<boolean>;
+}
+
+/** The manifests leave out a provider whose objects name no cloud resource, so a refusal to list its kinds is no fault. */
+export async function withheldGroups(api: ClusterApi, config: Config, kinds: readonly KindRef[]): Promise<Set<string>> {
+  const optional = [...groupBy(kinds, groupOf)].filter(([, some]) => !some.some((kind) => isCloudKind(config, kind)));
+  const refused = await filterAsync(
+    optional,
+    async ([, [kind]]) => isFault(await orFault(api.list(kind, undefined, 1)), 'forbidden'),
+    { concurrency: KINDS_AT_ONCE },
+  );
+  return new Set(refused.map(([group]) => group));
 }
 
 export async function readInstalledKinds(api: ClusterApi, config: Config): Promise<InstalledKinds> {
@@ -33,6 +48,7 @@ export async function readInstalledKinds(api: ClusterApi, config: Config): Promi
   const wanted = new Map(kinds.filter((kind) => isWantedKind(config, kind)).map((kind) => [kindId(kind), kind]));
   return {
     wanted,
+    withheld: await withheldGroups(api, config, [...wanted.values()]),
     providerSetup: kinds.filter(isProviderSetup).sort((a, b) => kindId(a).localeCompare(kindId(b), 'en')),
     unwanted(kind) {
       if (wanted.has(kindId(kind))) return undefined;

@@ -71,7 +71,9 @@ export interface SyncSummary {
 export async function syncKinds(options: SyncOptions): Promise<SyncSummary> {
   const { api, scanner, clock, store, installed, relistBefore = 0 } = options;
   const states = new Map<string, KindState>(store.known.map((state) => [kindId(state.kind), state]));
-  for (const [id, kind] of installed.wanted) states.set(id, { ...states.get(id), kind });
+  // A withheld kind that was listed before may have routes. It is still scanned, and so shows as failing.
+  for (const [id, kind] of installed.wanted)
+    if (states.has(id) || !installed.withheld.has(groupOf(kind))) states.set(id, { ...states.get(id), kind });
   // Failing kinds go last, so that their timeouts cannot use up the time of the rest.
   const all = [...states.values()].sort((a, b) => Number(a.error !== undefined) - Number(b.error !== undefined));
 

@@ -1,10 +1,12 @@
 /** Takes back all our long polls in one cluster. It needs no stack, since each is known by its value. */
+
 import { type Clock, SECOND } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
 import { withdrawalPatch } from '../controllers/poll-interval.ts';
 import { inCreateWindow } from '../controllers/state.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';
 import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
+import { isCloudKind } from '../matching/identify.ts';
 import { kindId, objectName } from '../model/target.ts';
 import { findLongPolls, type Listing, type LongPoll, mayHaveLongPolls } from './find.ts';
 import { Pacer } from './pacer.ts';
@@ -132,7 +134,10 @@ export async function releasePolls(context: ReleaseContext): Promise<Release> {
       reason: withdrawals.attempts.get(idOf(poll))?.reason ?? REASONS.notTried,
     })),
     unlisted: listings.flatMap(({ kind, error }) =>
-      error ? { kind: kindId(kind), error: error.message, isRefused: isRefusal(error) } : [],
+      // The manifests do not grant a kind that is of no cloud, and none of its objects is ever covered.
+      error && (!isRefusal(error) || isCloudKind(config, kind))
+        ? { kind: kindId(kind), error: error.message, isRefused: isRefusal(error) }
+        : [],
     ),
   };
 }

@@ -119,6 +119,10 @@ function lookUp<Schema extends z.ZodMiniType>(
   return undefined;
 }
 
+/** The name that a kubeconfig has for a context's cluster. `aws eks update-kubeconfig` makes it the cluster's ARN. */
+export const clusterNameOf = (config: Kubeconfig, context: string): string | undefined =>
+  lookUp(config, 'context', context, contextSchema)?.entry.cluster;
+
 /** A context, once it is checked that it can be used as it is written. */
 export function selectContext(config: Kubeconfig, name: string | undefined): Context {
   const context = name ? lookUp(config, 'context', name, contextSchema)?.entry : undefined;

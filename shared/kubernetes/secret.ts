@@ -35,7 +35,7 @@ const clusterSecret = z.object({
 });
 
 /** Reads the value of a cluster's secret. No message quotes any of it. */
-function parseClusterSecret(value: string): Credentials {
+export function parseClusterSecret(value: string): Credentials {
   const json = parseJson(value.trim());
   if (json === undefined) throw new InputError('its value is not JSON; expected an object with server, ca and token');
   return parseInput(clusterSecret, json, 'its value');

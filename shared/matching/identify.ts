@@ -64,6 +64,10 @@ export const isWantedKind = (config: Config, kind: ServedKind): boolean =>
   !fitsKind(config.exclude.kinds, kind) &&
   (kind.categories.includes('managed') || isAck(groupOf(kind)) || config.kinds.some((of) => fitsKind(of.kind, kind)));
 
+/** Whether a kind's objects stand for cloud resources. Those of any other kind have keys only by an annotation. */
+export const isCloudKind = (config: Config, kind: TypeMeta): boolean =>
+  serviceOfGroup(groupOf(kind)) !== undefined || config.kinds.some((rule) => fitsKind(rule.kind, kind));
+
 /** Changes whenever an unchanged object could get other keys. */
 export function rulesFingerprint({ kinds, providerConfigs, accounts, exclude }: Config): string {
   const sets = [accounts, exclude.accounts, exclude.kinds, exclude.namespaces, Object.entries(providerConfigs)];
