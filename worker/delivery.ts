@@ -18,10 +18,17 @@ export interface WorkerDelivery extends Pick<Telemetry, 'log'> {
   readonly sendToHub: SendToHub;
 }
 
-/** A pause may have begun since. It backs off, so that a worker that lags does not keep spending shared budgets. */
+/**
+ * A worker cannot see pauses, and one may have begun since the permit was given, so it never patches on a lapsed
+ * permit. That counts as a failure and backs off, so that a worker that lags does not keep spending shared budgets.
+ */
 const TOO_LATE = { message: 'its worker got it too late' };
 
-/** Makes one attempt at a nudge from the inbox. The hub keeps the backlog and the records, so the result goes there. */
+/**
+ * Makes one attempt at a nudge from the inbox, and sends the result to the hub before the message is deleted. A nudge
+ * with no permit only reads its object. If it needs a patch, it ends as `paced`, and the drain sends it again with a
+ * permit.
+ */
 export function createDelivery(context: WorkerDelivery): (nudge: Nudge) => Promise<Result> {
   const { config, clock, api, sendToHub, log } = context;
   const shared = { config, clock, api, breaker: createBreaker(clock), findServedVersion: createVersionFinder(clock) };

@@ -32,7 +32,9 @@ export interface KindCounts {
 /** Carries out the hub's commands, then syncs once. It rejects if the cluster or the hub cannot be reached. */
 export type RunRound = (commands: readonly SyncCommand[]) => Promise<KindCounts>;
 
-/** Cursors live in memory. If a message is lost, the hub finds that the round disagrees with it and asks for a repair. */
+/**
+ * Cursors live in memory. If a message is lost, the hub finds that the round disagrees with it and asks for a repair.
+ */
 export function createDiscovery(context: DiscoveryContext, signal: AbortSignal): RunRound {
   const { config, clock, api, scanner, sendToHub, log } = context;
   /** Each kind as the hub has been told of it, by `kindId`. */
@@ -57,7 +59,8 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
     const relist = new Set(command.relist);
     for (const [id, { kind }] of reported) if (relist.has(id)) dropCursor(kind);
     for (const kind of command.missing) if (!reported.has(kindId(kind))) dropCursor(kind);
-    // The hub disagrees about a kept kind once it has dropped it. If it has not, it asks for the kind again.
+    // Once the hub has dropped a kept kind, it names that kind in `relist`. If it still needs the kind, a later repair
+    // says so.
     for (const id of relist) kept.delete(id);
     for (const id of command.keep ?? []) kept.add(id);
   }
@@ -89,7 +92,7 @@ export function createDiscovery(context: DiscoveryContext, signal: AbortSignal):
     if (hubFailures.length > 0) throw hubFailures[0];
     signal.throwIfAborted();
     const failingKinds = [...reported.values()].filter(({ error }) => error !== undefined).length;
-    // A failure that the hub was not told of would pass for a kind with no changes, so this round is not reported.
+    // The round is not reported if the hub has missed a kind's failure, since it would take that kind for unchanged.
     if (summary.failingKinds > failingKinds) throw new OperationError('a kind failed in a way that cannot be reported');
     rotation = summary.rotation;
 

@@ -5,10 +5,10 @@ import type { Telemetry } from '../shared/runtime/telemetry.ts';
 import type { Health } from './health.ts';
 import { sleepUnlessAborted } from './schedule.ts';
 
-/** Polls that wait for a message side by side. */
+/** How many long polls of the queue are open at a time. */
 const READERS = 8;
 
-/** Messages that are handled side by side. At the default budgets that keeps up with an API server 5 s away. */
+/** How many messages are handled at a time. At the default budgets that keeps up with an API server that takes 5 s. */
 const MOST_IN_FLIGHT = 200;
 
 const BACK_OFF = { first: SECOND, longest: 30 * SECOND };

@@ -11,7 +11,10 @@ export class Schedule {
   #wake = new AbortController();
   #repairing = false;
 
-  /** A second repair in a row waits for the interval. Otherwise a kind that the hub cannot store would be listed nonstop. */
+  /**
+   * A second repair in a row waits for the interval. Otherwise a kind that the hub cannot store would be listed
+   * nonstop.
+   */
   command(command: SyncCommand): void {
     this.#commands.push(command);
     if (command.type === 'sync' || !this.#repairing) this.#wake.abort();

@@ -1,3 +1,4 @@
+/** Splits a scan's report, which can be larger than an SQS message. */
 import type { Cursor, Report } from '../shared/model/scan.ts';
 
 /** Leaves room for the rest of a message within the 256 KiB that every SQS queue takes. */
@@ -18,9 +19,9 @@ function divide({ found, deleted }: Contents, bytes: number): Contents[] {
 }
 
 /**
- * The cursor of a part that is not its report's last. No scan can resume in the middle of a report, so this names a
- * listing that has no earlier pages. Such a listing cannot complete, and whoever resumes it has to list afresh. The
- * index gives each part a position of its own, by which the hub notices a lost one.
+ * The cursor of any part but the last. A scan cannot resume in the middle of a report, so this cursor names a listing
+ * whose earlier pages do not exist, and whoever resumes from it has to list afresh. The index gives each part a
+ * position of its own, by which the hub notices a lost part.
  */
 const midReportCursor = ({ cursor, page }: Report, index: number): Cursor => ({
   ...cursor,

@@ -1,3 +1,8 @@
+/**
+ * A worker runs inside a cluster that the hub cannot call. It has two loops. One reads nudges and commands from the
+ * cluster's inbox queue, and the other runs discovery. Both send what they find to the hub, through a queue of reports.
+ * The worker has no access to the table, so the hub applies the pauses and charges the budgets.
+ */
 import { systemClock as clock, MINUTE, SECOND } from '../shared/clock.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { createScanner } from '../shared/discovery/scan.ts';

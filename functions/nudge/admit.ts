@@ -13,7 +13,7 @@ import type { NudgeContext } from './context.ts';
 export async function admit(context: NudgeContext, nudge: Nudge): Promise<Result | Cluster> {
   const { control, table, clock } = context;
   const recent = await control.recent();
-  // The cluster may just have been added, or the pause lifted.
+  // The cached state is trusted only to let a nudge go, since the cluster may just have been added or the pause lifted.
   const mayGo = recent.clusters.has(nudge.target.cluster) && !pauseHolding(recent, nudge, clock.now());
   const known = mayGo ? recent : await control.fresh();
   const cluster = known.clusters.get(nudge.target.cluster);
@@ -23,7 +23,8 @@ export async function admit(context: NudgeContext, nudge: Nudge): Promise<Result
     const [entry] = await readEntries(table, [nudge.target]);
     const stopped = stopPollChange(cluster, entry, nudge, clock.now());
     if (stopped) return stopped;
-    // Grants can wait for hours, and outlive the function that would call them off.
+    // A grant can wait for hours. If `discover` has stopped meanwhile, no review will call it off, so it is checked
+    // here.
     if (nudge.purpose === 'grant' && !(await isGuardPresent(context, cluster.name)))
       return { outcome: 'superseded', reason: "its cluster's guard is no longer present" };
   }
@@ -33,5 +34,8 @@ export async function admit(context: NudgeContext, nudge: Nudge): Promise<Result
   return { outcome: 'parked', reason, next: park(nudge, pauseKeyOf(pause)) };
 }
 
-/** Shadow mode ends the nudges that a long poll relies on, so it lets a withdrawal through. No grant is admitted. */
+/**
+ * Whether shadow mode keeps a nudge from being patched. It lets a withdrawal through, because an object that gets no
+ * nudges must not keep a long poll. `admit` has already ended any grant.
+ */
 export const isShadowed = ({ shadow }: Cluster, nudge: Nudge): boolean => shadow && !changesPoll(nudge);

@@ -1,3 +1,7 @@
+/**
+ * The `nudge` function takes two kinds of message. A nudge is tried at once (dispatch.ts). A call starts the drain of a
+ * cluster's backlog (drain/drain.ts), which sends nudges back to this function as the budgets allow.
+ */
 import { memoize } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Deadline } from '../../shared/clock.ts';

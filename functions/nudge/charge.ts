@@ -7,7 +7,8 @@ import { chargeWindow } from '../../shared/table/budgets.ts';
 
 /**
  * Charges nudges to the windows that their budgets have at `now`, and returns those that fit into all of them. The
- * narrowest budget goes first, so that a burst which overflows it does not use up the wider ones.
+ * narrowest budget goes first, so that a burst which overflows it does not use up the wider ones. A charge is one
+ * atomic addition and is never refunded, so a race can waste room but cannot exceed a budget.
  */
 export async function charge<T extends Nudge>(
   { table, config }: Ports,

@@ -25,7 +25,10 @@ export interface NudgeContext extends Ports, Pick<Runtime, 'stopping'> {
   recentDrains(): Promise<DrainState[]>;
   recentSync(cluster: string): Promise<ClusterSync | undefined>;
   recentTrouble(target: Target): Promise<Trouble>;
-  /** Whether the target's kind can be reached, by discovery and by nudges. If not, its budgets are charged only after a successful read. */
+  /**
+   * Whether discovery and recent nudges have been able to reach the target's kind. If not, its nudges are charged to
+   * their budgets only after a successful read.
+   */
   isHealthy(cluster: Cluster, target: Target): Promise<boolean>;
 }
 

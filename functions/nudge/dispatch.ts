@@ -18,7 +18,7 @@ import { watchForTrouble } from './trouble.ts';
 export async function dispatch(context: NudgeContext, nudge: Nudge, signal: AbortSignal): Promise<void> {
   const admitted = await admit(context, nudge);
   if ('outcome' in admitted) return conclude(context, nudge, admitted);
-  // It has a time to keep and did not come from the drain, so an earlier release queued it.
+  // Only a message of format 1 has a time to wait for and no ticket. It waits in the backlog.
   if (nudge.ticket === undefined && nudge.attempt.notBefore !== undefined) return addToBacklog(context, [nudge]);
 
   const isWorker = admitted.connection.type === 'worker';
@@ -28,9 +28,9 @@ export async function dispatch(context: NudgeContext, nudge: Nudge, signal: Abor
   if (result) await conclude(context, nudge, result);
 }
 
-/** Whether a drain has work waiting for any of the nudge's budgets. The nudge then takes its turn like the others. */
+/** Whether a drain has work waiting for any of the nudge's budgets. The nudge must then not overtake that work. */
 async function isBudgetClaimed({ config, clock, recentDrains }: NudgeContext, nudge: Nudge): Promise<boolean> {
-  // One with a lapsed permit has had its turn already.
+  // A nudge that has a permit, even a lapsed one, has waited its turn already.
   const budgets = nudge.permitUntil === undefined ? budgetsOf(config, nudge) : [];
   if (budgets.length === 0) return false;
   return claiming(await recentDrains(), clock.now()).some(({ claims }) => budgets.some(({ name }) => name in claims));
@@ -40,7 +40,7 @@ async function chargeNow(context: NudgeContext, nudge: Nudge): Promise<boolean> 
   return !(await isBudgetClaimed(context, nudge)) && (await charge(context, [nudge], context.clock.now())).length > 0;
 }
 
-/** Undefined if the nudge has joined the backlog instead. */
+/** Makes an attempt in a cluster that has no worker. Undefined if the nudge has joined the backlog instead. */
 async function deliverDirectly(
   context: NudgeContext,
   cluster: Cluster,
@@ -50,7 +50,8 @@ async function deliverDirectly(
   if (hasLapsedPermit(nudge, context.clock.now())) context.telemetry.count('slot.missed', cluster.name);
   const shadow = isShadowed(cluster, nudge);
   if (nudge.ticket === undefined) {
-    // Asking first spares the API server a read for each nudge of a flood.
+    // A new nudge that has to wait joins the backlog unread, which spares the API server a read for each nudge of a
+    // flood. A slow kind's nudges always wait, because only the drain caps what a kind has in flight.
     const [{ slow }, waits] = await Promise.all([context.recentTrouble(nudge.target), isBudgetClaimed(context, nudge)]);
     if (slow > context.clock.now()) return void (await addToBacklog(context, [nudge]));
     if (waits && !shadow) return pace(nudge);
@@ -61,8 +62,8 @@ async function deliverDirectly(
 }
 
 /**
- * Undefined unless the nudge has to wait for its budgets. A healthy worker gets it at once, with a permit, and its result
- * comes back through the worker's reports. For any other it joins the backlog, which caps what is sent.
+ * Sends a nudge to a healthy worker, with a permit. The worker's result comes later, through `report`, so this returns
+ * a result only if the nudge is put off. A nudge for an unhealthy worker joins the backlog, which caps what is sent.
  */
 async function handToWorker(context: NudgeContext, cluster: Cluster, nudge: Nudge): Promise<Result | undefined> {
   const { queues, clock, isHealthy, recentSync } = context;

@@ -8,8 +8,8 @@ import { type Item, itemId } from '../../shared/table/table.ts';
 type Write<T> = (values: readonly T[]) => Promise<void>;
 
 /**
- * Has one write under way at a time. What comes meanwhile goes out together in the next, so nothing waits for a timer.
- * Each caller gets the result of the write that held its values.
+ * Batches writes without a timer. One write is under way at a time, and all that comes meanwhile goes out together in
+ * the next. Each caller gets the result of the write that held its values.
  */
 export function gather<T>(write: Write<T>): Write<T> {
   let last = Promise.resolve();

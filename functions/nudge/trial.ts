@@ -1,3 +1,4 @@
+/** `doctor` calls clusters under the role of `admin`. This lets it also test whether the role of `nudge` has access. */
 import pMap from 'p-map';
 import type { TrialResponse } from '../../shared/admin/trial.ts';
 import type { Config } from '../../shared/config/schema.ts';

@@ -1,7 +1,7 @@
 /**
- * A slow call holds an invocation of `nudge`, of which there are few, and one that fails wastes its place in the budgets.
- * Both are recorded for the kind. A slow kind's nudges then go through the drain, which caps them, and those of an
- * unreachable kind are charged only after a successful read.
+ * Notices the kinds that are slow or unreachable. A slow call holds up one of the few invocations of `nudge`, and a
+ * failed call wastes its room in the budgets. So for the next two minutes, a slow kind's nudges go through the drain,
+ * which caps them, and an unreachable kind's nudges are charged only after a successful read.
  */
 import { MINUTE, SECOND } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/errors.ts';
@@ -16,8 +16,9 @@ export const SLOW_AFTER = 3 * SECOND;
 const LASTS = 2 * MINUTE;
 
 /**
- * Makes an attempt. A slow one is recorded while it is still under way, before more like it can start. If it has not even read
- * its object by then, the kind counts as unreachable too, since a dead cluster takes many seconds to time out.
+ * Makes an attempt. A slow one is recorded while it is still under way, before more like it can start. If it has not
+ * even read its object by then, the kind counts as unreachable too, since a dead cluster takes many seconds to time
+ * out.
  */
 export async function watchForTrouble(
   context: NudgeContext,
@@ -39,7 +40,7 @@ export async function watchForTrouble(
   return result;
 }
 
-/** A failure here must not cost the attempt its result. */
+/** It never rejects, or the result of the attempt would be lost. */
 async function record(context: NudgeContext, target: Target, signs: readonly (keyof Trouble)[]): Promise<void> {
   const { table, clock, telemetry } = context;
   try {

@@ -11,7 +11,10 @@ function nudgesIn(report: WorkerMessage): Nudge[] {
   return [report.nudge, ...(next ? [next] : []), ...steps];
 }
 
-/** IAM lets a worker send to one queue only, so the queue says who is speaking. The message is never asked. */
+/**
+ * IAM lets a worker send only to its own queue, so the queue says which cluster is speaking. The message is not trusted
+ * on that.
+ */
 export function admit({ body, eventSourceARN }: Incoming, workers: readonly string[], queuePrefix: string): Admission {
   const namePrefix = queuePrefix.slice(queuePrefix.lastIndexOf('/') + 1);
   const cluster = workers.find((name) => eventSourceARN.endsWith(`:${namePrefix}${workerQueues(name).reports}`));

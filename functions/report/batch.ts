@@ -1,3 +1,7 @@
+/**
+ * The `report` function applies what workers send to the hub: the results of their nudges, and what their discovery has
+ * found. It has nothing to do with the command `kubenudge report`.
+ */
 import pMap from 'p-map';
 import { conclude } from '../../shared/backlog/backlog.ts';
 import type { Deadline } from '../../shared/clock.ts';
@@ -21,7 +25,7 @@ interface Admitted {
   readonly report: WorkerMessage;
 }
 
-/** Takes up groups side by side and each in its order. Returns the ids of the messages to be delivered again. */
+/** Handles FIFO groups side by side, and each group in order. Returns the ids of the messages to be delivered again. */
 export async function reportBatch(
   context: ReportContext,
   messages: readonly Incoming[],
@@ -83,7 +87,10 @@ function take(context: ReportContext, cluster: string, report: WorkerMessage): P
   return applyDiscovery(context, cluster, report);
 }
 
-/** No dead letter: a worker may well start before its cluster is added, or stop after it is removed. */
+/**
+ * Drops a report. It is no dead letter, since a worker may well start before its cluster is added, or outlive its
+ * removal.
+ */
 function refuse({ telemetry }: ReportContext, cluster: string, { type }: WorkerMessage, messageId: string): void {
   if (type === 'result') telemetry.count('nudge.gone', cluster);
   const reason = 'its cluster is not registered as a worker';

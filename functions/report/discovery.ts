@@ -1,4 +1,10 @@
-/** Keeps the table in step with a worker's discovery. The caller holds the cluster's sync lease. */
+/**
+ * Keeps the table in step with a worker's discovery. The caller holds the cluster's sync lease.
+ *
+ * Each report of a scan names the cursor that it follows, so a report that comes after a lost one is skipped. A round,
+ * which is one sync of the worker, ends with a digest of each kind. Where the table disagrees with a digest, the worker
+ * is asked to list that kind again. So a restart, a lost report and a wiped table all mend themselves.
+ */
 
 import { filterAsync } from 'es-toolkit';
 import { applyReport } from '../../shared/discovery/apply.ts';
@@ -25,6 +31,7 @@ import {
 /** Keeps a repair command within one message. The next round asks about the rest. */
 const MISSING_PER_COMMAND = 500;
 
+/** The first protocol that has the command `refused`. An older worker would make a dead letter of it. */
 const FIRST_TO_KNOW_REFUSAL = 4;
 
 export interface WorkerDiscovery extends Ports {
@@ -89,7 +96,8 @@ async function endRound(context: WorkerDiscovery, cluster: string, round: Round)
     });
   }
 
-  // The keys of events and of objects may no longer meet, so the routes do not count as fresh, and the alarm fires.
+  // Under other rules, the keys of objects may not match those of events. The sync then counts as failed, which raises
+  // the alarm.
   const otherRules = `the worker's key rules (${round.rules}) are not the stack's (${context.rules}); give it the stack's version and settings`;
   const error =
     otherVersionOf({ workerProtocol: round.protocol }) ?? (round.rules === context.rules ? undefined : otherRules);
@@ -122,7 +130,7 @@ async function recordSync(
   });
   if (sent.protocol === last?.workerProtocol) return;
 
-  // The worker is new, or of a new version. One of an early protocol would make a dead letter of a refusal.
+  // The worker is new or has changed its version. It now either gets its backlog, or is told why it does not.
   const reason = otherVersionOf({ workerProtocol: sent.protocol });
   if (!reason) await wakeDrain(queues, cluster);
   else if ((sent.protocol ?? 1) >= FIRST_TO_KNOW_REFUSAL)

@@ -28,7 +28,7 @@ export type MessageHit = Hit & Pick<Message, 'messageId'>;
 
 interface BatchContext extends EventContext {
   readonly lookUp: Lookup;
-  /** What to write for each message, by its id, unless it fails. */
+  /** The receipt of each message, by its id. It is written at the end of the batch, unless the message has failed. */
   readonly receipts: Map<string, Receipt>;
 }
 
@@ -59,7 +59,7 @@ export async function admit(
     });
   };
   const id = recoverableId(reading);
-  // The event itself may only have been waiting in this queue, ahead of its copy.
+  // A recovered event may not have been lost, but only waiting in this queue ahead of its copy from history.
   if (recovered && id !== undefined && (await readReceipts(table, [id])).size > 0) {
     report('ignored', { reason: 'already-routed' });
     return [];
@@ -72,7 +72,7 @@ export async function admit(
   switch (reading.type) {
     case 'change': {
       const hits = await lookUp({ ...reading, recovered });
-      // Most events are unrouted, and cost no write. The reader of history tells those by their routes.
+      // Most events are unrouted, so those get no receipt. The reader of history can tell that they had no route.
       if (id !== undefined && hits.length > 0) receipts.set(messageId, { id, recovered });
       const { action, account, principal, ruleFailed } = reading;
       const keys = reading.keys.slice(0, KEYS_LOGGED).map(({ key }) => key);

@@ -1,3 +1,11 @@
+/**
+ * The `route` function turns events into nudges. It takes a batch in four stages:
+ *
+ * 1. Each message is read, and its keys are looked up. That gives a hit for each target that it reaches (admit.ts).
+ * 2. Each target's hits are merged into its schedule, and the nudges that they need are queued (schedule.ts).
+ * 3. If half of the invocation's time has gone, the remaining hits are put back on the `events` queue.
+ * 4. The journal and the receipts are written. They come last, so that they never delay a nudge.
+ */
 import pMap from 'p-map';
 import { queueNudges } from '../../shared/backlog/backlog.ts';
 import type { Deadline } from '../../shared/clock.ts';
@@ -81,7 +89,8 @@ export async function routeBatch(
     if (clock.now() >= halfTime) break;
   }
 
-  // Having the events delivered again would start them from their first target, and send those nudges twice.
+  // The remaining hits go back as messages of their own. A redelivery of their events would start again from the first
+  // target, and send those nudges twice.
   await onBehalfOf(left.flat(), async () => {
     const parts = left.map((hits) => hits.map(({ messageId: _, ...hit }) => hit));
     const bodies = parts.map((hits) => ({ body: JSON.stringify({ v: 1, remainingHits: hits }), group: 'remaining' }));
@@ -89,7 +98,8 @@ export async function routeBatch(
     return [];
   });
 
-  // The parts of a message that comes again go into the journal then. Other parts of its event may not come again.
+  // A message that failed is journalled when it is delivered again. Other messages may hold other parts of the same
+  // event and will not come again, so hits are left out one by one, and not by their event.
   const idOf = ({ change, target }: Hit): string => `${change.id}#${rowId(target)}`;
   const comesAgain = new Set(smallestFirst.filter(({ messageId }) => failed.has(messageId)).map(idOf));
   await context.journal.write(heard.filter(({ hit }) => !comesAgain.has(idOf(hit))));

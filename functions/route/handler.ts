@@ -1,3 +1,7 @@
+/**
+ * Every event waits for this function, so its cold start is kept short. That is why all schemas use zod/mini: the full
+ * zod would take most of the time that it can spare.
+ */
 import type { SQSBatchResponse } from 'aws-lambda';
 import { createFeedRecorder } from '../../shared/feeds/record.ts';
 import { createEventReader } from '../../shared/matching/read.ts';

@@ -27,14 +27,17 @@ import { partsOf } from './parts.ts';
 /** A hit, and what became of it. */
 export interface Heard extends Omit<Reached, 'target'> {
   readonly hit: Hit;
-  /** This very delivery scheduled the target's nudge, so no earlier one has an entry that says more. */
+  /**
+   * This delivery of the event scheduled the nudge. No earlier delivery can have a better entry, so its entry may
+   * overwrite any.
+   */
   readonly isFirst?: boolean;
   /** It is an outside change that someone is to be told of. */
   readonly isNews?: boolean;
 }
 
 export interface Journal {
-  /** Notes an event. It makes no call. */
+  /** Counts an event if it is an unnamed write, which is one that names no resource. It does no I/O. */
   note(reading: Reading): void;
   /** It never rejects: the nudges are on their way, and a redelivery would only repeat them. */
   write(heard: readonly Heard[]): Promise<void>;
@@ -53,7 +56,10 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
 
   const isLate = ({ changedAt }: ChangeEntry): boolean => clock.now() - changedAt > lateAfter;
 
-  /** An entry that is there already joins `repeats`. */
+  /**
+   * Writes an entry unless the journal has it already, in which case it is added to `repeats`. A late entry also gets a
+   * copy at the present time, since the tally may have passed its position.
+   */
   async function writeChange(entry: ChangeEntry, repeats: Set<ChangeEntry>): Promise<void> {
     const late = isLate(entry);
     const isNew = await addToJournal(table, { ...entry, late: late || undefined });
@@ -85,7 +91,7 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
         unnamedSince ??= clock.now();
         unnamedDue ||= unnamed.size >= LIMITS.journalEntryItems || clock.now() - unnamedSince >= MINUTE;
       }
-      // No unnamed write costs a write of its own, so a lone one waits for a heartbeat.
+      // A single unnamed write is not worth a write to the table, so its count is stored with the next heartbeat.
       if (reading.type === 'heartbeat') unnamedDue ||= unnamed.size > 0 && clock.now() - unnamedWrittenAt >= MINUTE;
     },
     async write(heard) {
@@ -108,12 +114,15 @@ export function createJournal(context: Pick<Ports, 'table' | 'clock' | 'telemetr
   };
 }
 
-/** A position follows from the event and its targets alone, so an event that is delivered again finds its entry there. */
+/**
+ * The entries of one change. A position depends only on the event and its targets, so a redelivery adds no second
+ * entry.
+ */
 function entriesOf(heard: readonly [Heard, ...Heard[]], now: number): ChangeEntry[] {
   const { change } = heard[0].hit;
   const { id, action, feed = feedId({}), time = now, inHistory, recovered } = change;
   const changedAt = time > now + MINUTE ? now : time;
-  // A batch can hold an event twice. The first says what it did.
+  // A batch can hold an event twice. Only the first copy says what the event did, since the second is a duplicate.
   const parts = partsOf(heard, ({ hit }) => hit).map((part) => part.map(([first]) => first));
   return parts.map((part, index) => ({
     position: positionAt(changedAt, `${id}#${part[0] && targetId(part[0].hit.target)}`),

@@ -4,7 +4,9 @@
  *   events   x  x x  x        x                 (quiet)      x
  *   nudges   |-- gap --|---- 2 gaps ----|                    |
  *
- * An event either merges into a nudge that is certain to start after it, or schedules one and has to queue it.
+ * Each target has a schedule, which holds when its last nudge is due, the gap to the next, and its recent events (the
+ * causes). An event either merges into a nudge that is certain to start after it, or schedules one and has to queue it.
+ * An event that is among the causes already is a duplicate.
  */
 
 import type { Timing } from '../../shared/config/schema.ts';
@@ -18,7 +20,7 @@ export const UNSCHEDULED: Schedule = { revision: 0, ...NO_GAP, causes: [] };
 
 export interface Merge {
   readonly outcome: Exclude<RouteOutcome, 'own-write'>;
-  /** The very object that was given, if there is nothing to record. */
+  /** If there is nothing to record, this is the same object that was passed in. */
   readonly schedule: Schedule;
   /** The cause whose nudge must be queued, once the schedule is recorded. */
   readonly send?: Cause;

@@ -1,13 +1,17 @@
 /**
- * A controller's own writes are counted in rounds. A round begins with a write and takes in all that follow until it is
- * due. Where the controller would not read again by itself, that is when it gets a nudge. A write after that begins the
- * next round, up to a bound. Past the bound the target has a permanent diff: it never converges, and earns no more nudges.
+ * An own write is a change that a cluster's controller has made to the cloud itself. Nudging for each would be a loop,
+ * so they are counted in rounds. A round begins with a write, and takes in all those that follow until it is due. If
+ * the controller would not read again by itself, it gets a nudge at that time. The next write begins the next round.
+ *
+ * A provider that applies one setting in each reconcile is done after a few rounds. One that is still writing after
+ * `MOST_ROUNDS` has a permanent diff, such as a policy that the cloud always rewrites. Its target never converges, and
+ * gets no more nudges for own writes.
  */
 import { MINUTE, SECOND } from '../../shared/clock.ts';
 import type { Timing } from '../../shared/config/schema.ts';
 import { type Cause, FORGIVE_AFTER, MOST_ROUNDS, type OwnWrite } from '../../shared/table/schedules.ts';
 
-/** With the calls on the way, a round's nudge comes within a minute. */
+/** The longest round. It leaves time for the calls in between, so that a round's nudge comes within a minute. */
 const LONGEST_WAIT = 45 * SECOND;
 
 /** A permanent diff is reported again this often, which keeps its hourly alarm raised. */

@@ -1,6 +1,7 @@
 /**
- * An event's targets, in sorted order, are cut into parts that each fill one entry of the journal. A part is scheduled,
- * passed on and written down only as a whole, so every delivery makes the same entries, wherever its time runs out.
+ * An event's targets are sorted and cut into parts, each of which fills one entry of the journal. An event with 250
+ * targets has parts of 100, 100 and 50. A part is scheduled, put back on the queue and journalled only as a whole. So
+ * every delivery of the event makes the same entries, wherever its invocation runs out of time.
  */
 import { chunk, partition } from 'es-toolkit';
 import { groupBy } from '../../shared/collections.ts';
@@ -8,7 +9,10 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { Hit } from '../../shared/model/hit.ts';
 import { targetId } from '../../shared/model/target.ts';
 
-/** The items of one event, as its parts. Only the last part is short, so any whole parts are cut the same way again. */
+/**
+ * Cuts the items of one event into parts, each grouped by target. Only the last part is short, so parts that were put
+ * back on the queue are cut in the same places when they return.
+ */
 export function partsOf<T>(items: readonly T[], hitOf: (item: T) => Hit): [T, ...T[]][][] {
   const byTarget = [...groupBy(items, (item) => targetId(hitOf(item).target))].sort(([a], [b]) => (a < b ? -1 : 1));
   return chunk(
@@ -17,7 +21,10 @@ export function partsOf<T>(items: readonly T[], hitOf: (item: T) => Hit): [T, ..
   );
 }
 
-/** Splits off the first part, with all others that fit beside it. Parts that share their targets share their writes. */
+/**
+ * Takes the parts that are scheduled together: the first, and all others that fit with it into one part's number of
+ * targets. Events that have the same targets then share the writes of those targets' schedules.
+ */
 export function takeStep<T extends Hit>(parts: readonly T[][]): [step: T[][], rest: T[][]] {
   const taken = new Set<string>();
   return partition(parts, (part) => {

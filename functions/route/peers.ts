@@ -1,4 +1,7 @@
-/** The targets that one change has reached in one cluster are its peers. A write for a queue's policy reaches the queue too. */
+/**
+ * Peers are the targets that one change has reached in one cluster. A write to a queue's policy, for example, reaches
+ * both the QueuePolicy and the Queue, and its event does not say which of them it was made for.
+ */
 import { memoize, uniqBy } from 'es-toolkit';
 import { groupBy } from '../../shared/collections.ts';
 import { lastEditOf } from '../../shared/model/activity.ts';

@@ -4,8 +4,9 @@ import type { Control } from '../../shared/table/control.ts';
 import { isOwnWrite } from './schedule.ts';
 
 /**
- * Marks the hits by which `report` counts one event, since its targets may be spread over several invocations and entries
- * of the journal. An event can be a correction in one cluster and a change in another, so each of those has its own first.
+ * Marks the hits by which `kubenudge report` counts an event only once, although its targets may be spread over several
+ * invocations and entries of the journal. An event can be a correction in one cluster and a change in another, so
+ * corrections and changes each have a first hit.
  */
 export function rankHits(hits: readonly Hit[], control: Control): Hit[] {
   const seen = new Set<string>();

@@ -4,7 +4,10 @@ import type { Ports } from '../../shared/runtime/ports.ts';
 import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import { putReceipts, putRecoveredReceipt, type Receipt } from '../../shared/table/receipts.ts';
 
-/** It never rejects, since the nudges are on their way. History finds an event with no receipt, and it comes again. */
+/**
+ * It never rejects, since the nudges are on their way. If a receipt is missing, history only recovers that event once
+ * more.
+ */
 export async function writeReceipts({ table, clock, telemetry }: Ports, receipts: readonly Receipt[]): Promise<void> {
   const [recovered, arrived] = partition(receipts, (receipt) => receipt.recovered === true);
   const ids = arrived.map(({ id }) => id);

@@ -1,3 +1,4 @@
+/** Applies a target's hits to its stored schedule. The decisions are made in merge.ts and own-writes.ts. */
 import { uniqBy } from 'es-toolkit';
 import { MINUTE } from '../../shared/clock.ts';
 import { durationOf } from '../../shared/clouds/index.ts';
@@ -26,7 +27,7 @@ import { causeOf, merge, UNSCHEDULED } from './merge.ts';
 import { nextRound } from './own-writes.ts';
 import type { ReadPeers } from './peers.ts';
 
-/** Late wake-ups are put off to a multiple of this, so that a call which is repeated does not fill a target's row. */
+/** Nudges for the end of a slow call are rounded up to a multiple of this, so that repeated calls do not fill a row. */
 const LATE_STEP = 5 * MINUTE;
 
 export interface Scheduler extends Ports {
@@ -57,8 +58,8 @@ export async function scheduleTarget(context: BatchScheduler, hits: readonly [Hi
 }
 
 /**
- * The wake-up for the end of a slow call, which no event reports. It waits in the backlog. It goes by the event's own
- * time, so a redelivery gives the same work again, which adds nothing.
+ * Some calls start work that takes minutes and whose end no event reports. This is the nudge for that end. It is timed
+ * from the event's own time, so a redelivery gives the same work again, which adds nothing to the backlog.
  */
 function lateNudges({ change, target, service, account, caller }: Hit, now: number): Nudge[] {
   const duration = durationOf(change.action);
@@ -90,7 +91,7 @@ async function scheduleChanges(
 
   for (const { hit, outcome, looping, schedule } of merged) {
     announce(context, hit, outcome);
-    // A duplicate's first delivery may have crashed before it came to the journal.
+    // The journal gets the outcome of the event's first delivery, which may have crashed before it wrote its entry.
     const first = schedule.causes.find(({ id }) => id === hit.change.id);
     context.heard.push({
       hit,
@@ -128,7 +129,8 @@ async function scheduleOwnWrites(context: BatchScheduler, target: Target, hits: 
       return isRecorded ? { ...next, priorWriteAt } : undefined;
     });
 
-    // An event does not say which of several objects the write was for, and only that one is read again.
+    // A controller that reads again by itself does so only for the object that it wrote for. The event does not say
+    // which of several objects that was, so each of them gets a nudge.
     const needsNudge = afterWrite === 'waits' || (afterWrite === 'reads-again' && peers > 1);
     const send = needsNudge ? round.send : undefined;
     announce(context, hit, 'own-write');
@@ -149,7 +151,10 @@ async function scheduleOwnWrites(context: BatchScheduler, target: Target, hits: 
   return nudges;
 }
 
-/** Read only if the last round was due so long ago that the target would otherwise pass for quiet. */
+/**
+ * When the last round's nudge ended. A backlog may have put that nudge off, and the wait must not pass for a quiet
+ * spell. It is read only if the round was due long enough ago for that to matter.
+ */
 async function lastRoundNudgedAt(
   ports: Ports,
   target: Target,

@@ -1,4 +1,7 @@
-/** Counts stray events, and keeps a sample of their keys, by which `doctor` finds objects that have the wrong account or region. */
+/**
+ * Counts stray events, whose keys lead to objects only in other accounts or regions. It keeps a sample of those keys,
+ * by which `doctor` finds objects whose account or region is wrong.
+ */
 import { HOUR } from '../../shared/clock.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Change } from '../../shared/model/event.ts';
@@ -8,13 +11,13 @@ import { recordFailed } from '../../shared/runtime/telemetry.ts';
 import { putStrays, type Stray, strayId } from '../../shared/table/strays.ts';
 
 export interface Strays {
-  /** Notes a change with those of its keys that are stray, if it has any. It makes no call. */
+  /** Notes the stray keys of a change, if it has any. It does no I/O. */
   note(change: Pick<Change, 'action'>, keys: readonly ScopedKey[]): void;
   /** It never rejects, since no nudge depends on it. */
   write(): Promise<void>;
 }
 
-/** Make one for each process. It writes a key at most once an hour, so a busy namesake costs one write. */
+/** Make one for each process. It writes a key at most once an hour, however busy the resource of that name is. */
 export function createStrays({ table, clock, telemetry }: Pick<Ports, 'table' | 'clock' | 'telemetry'>): Strays {
   const thisHour = { since: Number.NEGATIVE_INFINITY, ids: new Set<string>() };
   const unwritten: Stray[] = [];

@@ -1,4 +1,20 @@
-/** All the ways into and out of the backlog. Each is safe to repeat after a crash. */
+/**
+ * The ways into and out of the backlog, which is where a nudge waits when it cannot be patched at once. Each function
+ * here is safe to repeat after a crash.
+ *
+ * Someone edits one queue. Its nudge goes straight to the `nudge` function, finds room in its budgets and is patched.
+ * It never touches the backlog, and that is how most nudges end. Then a script retags 5,000 queues. Once their budget
+ * is full, each further nudge is written to the table and its message is deleted. Waiting work is kept in the table,
+ * and not as delayed messages, so that it can be merged, reordered and called off.
+ *
+ * The backlog has three parts:
+ * - A row holds all that waits for one target. It alone says what is waiting. See row.ts.
+ * - A ticket is a copy of one waiting nudge, under a key that sorts it into its place. See shared/table/tickets.ts.
+ * - A drain hands out one cluster's tickets as the budgets allow. See functions/nudge/drain/drain.ts.
+ *
+ * Everything that waits does so in this way: a trailing nudge, a retry, a check, a nudge under a pause, a sweep and a
+ * change of the poll interval. That costs a few writes for each target, and it gives all work one order.
+ */
 
 import { chunk, partition } from 'es-toolkit';
 import pMap from 'p-map';
@@ -17,7 +33,7 @@ import { afterResult, withWork } from './row.ts';
 /** An event or a command with more targets than this would only fill its budgets, so it joins the backlog at once. */
 const MOST_SENT_STRAIGHT = 20;
 
-/** The drain is woken after each so many rows, so the first of a large batch do not wait for the last. */
+/** The drain is woken after every this many rows, so the first rows of a large batch do not wait for the last. */
 const ROWS_PER_STEP = 100;
 
 const SUPERSEDED: Result = { outcome: 'superseded', reason: 'another nudge of its target does its work' };
@@ -25,7 +41,9 @@ export const DECIDED_ANEW: Result = { outcome: 'superseded', reason: 'its poll i
 
 const RECORDERS = { target: report, guard: recordRenewal };
 
-/** Sends prompt work that is due straight to the `nudge` function, and puts all else into the backlog. */
+/**
+ * Sends warnings, manual nudges and changes that are due straight to the `nudge` function. The rest joins the backlog.
+ */
 export async function queueNudges(ports: Ports, nudges: readonly Nudge[]): Promise<void> {
   const now = ports.clock.now();
   const byCause = groupBy(nudges, ({ cause }) => cause);
@@ -34,7 +52,7 @@ export async function queueNudges(ports: Ports, nudges: readonly Nudge[]): Promi
   try {
     await sendNudges(ports.queues, 'nudges', straight);
   } catch (error) {
-    // The queue may stay down for longer than the caller tries again. A row outlasts that.
+    // The queue may stay down for longer than our caller keeps trying. In the backlog, the nudges outlast the outage.
     await addToBacklog(ports, nudges);
     throw error;
   }
@@ -67,7 +85,7 @@ export async function callOffPollChanges(ports: Ports, targets: readonly Target[
   );
 }
 
-/** Acts on a result, ours or a worker's: tells operators what happened, and changes the target's row. */
+/** Acts on the result of an attempt, whether `nudge` or a worker made it: records it, and changes the target's row. */
 export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promise<void> {
   const { table, queues, clock, config } = ports;
   const { target, ticket } = nudge;
@@ -75,7 +93,7 @@ export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promi
   const result = retried ? given : { ...given, next: undefined };
   const { outcome, next, steps = [] } = result;
   if (next && outcome === 'dead-letter') await sendNudges(queues, 'nudges-dead', [next]);
-  // This goes first, so that a crash can count an outcome twice but not lose one.
+  // The result is recorded before the row changes, so a crash can count an outcome twice but cannot lose one.
   await RECORDERS[recordedFor](ports, nudge, result);
 
   // Most nudges are patched at once and need nothing more, and those never touch the backlog.
@@ -89,6 +107,7 @@ export async function conclude(ports: Ports, nudge: Nudge, given: Result): Promi
   }
 }
 
+/** The nudges whose work is not among those that stay. */
 const endedOf = (nudges: readonly Nudge[], staying: readonly Nudge[]): Nudge[] =>
   nudges.filter((nudge) => !staying.some((each) => isSameWork(each, nudge)));
 
@@ -103,7 +122,7 @@ const reportAll = (ports: Ports, nudges: readonly Nudge[], result: Result): Prom
 async function wakeFor({ queues, clock }: Ports, rows: readonly ChangedRow[]): Promise<void> {
   const waiting = rows.flatMap((row) => row.waiting);
   for (const [cluster, nudges] of groupBy(waiting, ({ target }) => target.cluster)) {
-    // The drain leaves a call for whatever is ready later, so one is enough.
+    // One call is enough, since the drain arranges its own wake-up for whatever is ready later.
     await wakeDrain(queues, cluster, Math.min(...nudges.map(readyAt)) - clock.now());
   }
 }

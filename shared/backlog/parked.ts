@@ -1,4 +1,4 @@
-/** The part of a cluster's backlog that pauses hold back. */
+/** A nudge is parked while an operator's pause holds it back. It stays in the backlog, under the key of that pause. */
 
 import { pagesOf } from '../collections.ts';
 import { pauseHolding, pauseKeyOf } from '../delivery/pauses.ts';
@@ -13,7 +13,7 @@ import type { Table } from '../table/table.ts';
 import { prefixOf, type Ticket, TicketReader, ticketsOf } from '../table/tickets.ts';
 import { addToBacklog } from './backlog.ts';
 
-/** What any pause has parked, or only what those with these keys have. */
+/** The parked tickets of a cluster. With `keys`, only those of the pauses that have these keys. */
 export async function* parkedTickets(table: Table, cluster: string, keys?: readonly string[]): AsyncGenerator<Ticket> {
   for (const first of await new TicketReader(table, cluster).shares()) {
     const { parkedBy } = first.attempt;
@@ -22,7 +22,7 @@ export async function* parkedTickets(table: Table, cluster: string, keys?: reado
   }
 }
 
-/** A count that `isPartial` stopped early, so the true figure may be higher. */
+/** If `isPartial` is set, counting stopped early and the true figure may be higher. */
 export interface TargetCount {
   readonly targets: number;
   readonly isPartial?: true;
@@ -50,7 +50,7 @@ export async function countTargets(
 export const countParked = (table: Table, cluster: string, signal: AbortSignal): Promise<TargetCount> =>
   countTargets([parkedTickets(table, cluster), readParked(table, cluster)], signal);
 
-/** Moves what an earlier release parked into the backlog, until `signal` aborts. */
+/** Migrates the parked nudges of format 1 (see shared/table/parked.ts) into the backlog, until `signal` aborts. */
 export async function adoptParked(ports: Ports, cluster: string, signal: AbortSignal): Promise<void> {
   const { table, clock } = ports;
   for await (const { items } of pagesOf(readParked(table, cluster), LIMITS.listPageObjects)) {

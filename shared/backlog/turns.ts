@@ -1,7 +1,10 @@
 /**
- * Gives each nudge of standing in its turn. A round leaves alone whoever still waits from an earlier one, and puts the
- * others behind all that waits for the same budget. Without that, a kind with few objects would be nudged in every
- * round, at the cost of a large kind's last objects.
+ * While events may not reach the objects that have long polls, kubenudge stands in for their polls by nudging them in
+ * rounds. This file gives each nudge of a round its turn, which is the earliest time at which it may go.
+ *
+ * A round skips the targets that still wait from an earlier round, and puts the others behind all that waits for the
+ * same budget. Say that 10 queues and 10,000 queue policies share a budget. Without turns, the queues would be nudged
+ * in every round, while the last policies still waited for their first nudge.
  */
 import { maxBy } from 'es-toolkit';
 import { budgetsOf, estimateDrain } from '../delivery/budgets.ts';
@@ -11,14 +14,16 @@ import type { Ports } from '../runtime/ports.ts';
 import { rowId } from '../table/rows.ts';
 import { ticketsOf } from '../table/tickets.ts';
 
-/** The nudges that are needed, each with the time of its turn. */
+/** Drops the nudges whose targets already wait, and gives each of the others the time of its turn. */
 export type GiveTurns = (nudges: readonly Nudge[]) => Nudge[];
 
-/** A withdrawal wakes its controller too, but one that is failing may never land. */
+/**
+ * Whether a waiting nudge will do a stand-in's work. A withdrawal wakes the controller too, unless it keeps failing.
+ */
 const isTurn = (ticket: Nudge): boolean =>
   ticket.purpose === 'withdrawal' ? !ticket.attempt.failure && expectsToPatch(ticket) : isRefresh(ticket);
 
-/** Clusters share the budgets of services, so it reads the backlogs of all. */
+/** Reads the backlogs of all the clusters, since they share the budgets of services. */
 export async function readTurns({ table, clock, config }: Ports, clusters: Iterable<string>): Promise<GiveTurns> {
   const waiting: Nudge[] = [];
   for (const cluster of clusters)
@@ -33,7 +38,7 @@ export async function readTurns({ table, clock, config }: Ports, clusters: Itera
   for (const each of spending) estimate.add(each);
   const namesOf = (nudge: Nudge): string[] => budgetsOf(config, nudge).map(({ name }) => name);
   const timeOf = (name: string): number => estimate.byBudget.get(name) ?? 0;
-  // A budget that holds nobody back has room to spare, however much passes through it.
+  // Only a budget that is the slowest for some nudge makes anyone wait. The others have room to spare.
   const tight = new Set(spending.map((each) => maxBy(namesOf(each), timeOf)));
 
   return (nudges) =>

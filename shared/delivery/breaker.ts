@@ -1,3 +1,8 @@
+/**
+ * A circuit breaker. After a fault that concerns a whole cluster or kind, calls to it fail at once for a while. That
+ * time is its rest, which doubles with each further failure. So nudges for a dead cluster do not each wait for a
+ * timeout.
+ */
 import { type Clock, MINUTE, SECOND } from '../clock.ts';
 import { ClusterError, type ClusterFault, isFault } from '../kubernetes/errors.ts';
 import { clusterKindId, type Target } from '../model/target.ts';
@@ -7,8 +12,8 @@ const REST = { first: SECOND, longest: 30 * SECOND, longestAskedFor: 5 * MINUTE 
 const wholeCluster = ({ cluster }: Target): string => cluster;
 
 /**
- * The faults that say something about more than one object, and how far they reach. A timeout or a 500 can come from
- * one kind's webhook, so it rests only that kind.
+ * The faults that concern more than one object, and how far each reaches. A timeout or a 500 can come from one kind's
+ * webhook, so it stops only the calls for that kind.
  */
 const REACH: Partial<Record<ClusterFault, (target: Target) => string>> = {
   'no-credentials': wholeCluster,
@@ -22,7 +27,7 @@ export const isOutage = ({ fault }: ClusterError): boolean => fault in REACH;
 
 /** What one warm process remembers of failing clusters. It only saves time and budget; nothing depends on it. */
 export interface Breaker {
-  /** Runs a call, or fails at once as the last one did while the cluster is being left alone. */
+  /** Runs a call. During a rest it fails at once instead, with the error that began the rest. */
   guard<Result>(target: Target, call: () => Promise<Result>): Promise<Result>;
   /** Runs a patch, and remembers whether the kind takes them. */
   patch(target: Target, call: () => Promise<void>): Promise<void>;
@@ -48,7 +53,7 @@ export function createBreaker(clock: Clock): Breaker {
     if (outage) throw outage.error;
     try {
       const result = await call();
-      // A call that was under way when another failed says nothing of the time since.
+      // A success ends an outage only if the call began after the rest. An older call says nothing about the present.
       for (const scope of scopes) if ((outages.get(scope)?.until ?? 0) <= began) outages.delete(scope);
       return result;
     } catch (error) {

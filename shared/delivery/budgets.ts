@@ -1,4 +1,10 @@
-/** The budgets that a patch spends. Each allows so many nudges in each window of time, and windows follow the clock. */
+/**
+ * The budgets that a patch spends: its composite's, its service's in its account, and its cluster's. Each allows a
+ * number of nudges in each fixed window of time. Windows are aligned to the clock, so all invocations agree on them.
+ *
+ * A nudge is charged to the present window, and never to a later one. If the one who charges it does not patch it, the
+ * nudge is given a permit, which says that it has been charged and may be patched if it is picked up soon.
+ */
 
 import { SECOND } from '../clock.ts';
 import { isServiceCalled, traitsOf } from '../clouds/index.ts';
@@ -7,7 +13,9 @@ import type { Config } from '../config/schema.ts';
 import { isLease } from '../model/lease.ts';
 import type { Nudge, Work } from '../model/nudge.ts';
 
-/** How long after its budgets were charged a nudge may still be picked up. It bounds how far a late one can exceed them. */
+/**
+ * A late nudge can exceed a budget's rate, since it was charged to an earlier window. This bounds how late it can be.
+ */
 const PERMIT_LASTS = 5 * SECOND;
 
 export interface NamedBudget extends Budget {
@@ -17,7 +25,7 @@ export interface NamedBudget extends Budget {
 
 type Spender = Pick<Work, 'target' | 'service' | 'account'>;
 
-/** The narrowest comes first. */
+/** The budgets that some work spends, narrowest first. */
 export function budgetsOf({ budgets }: Config, { service, account = 'unknown', target }: Spender): NamedBudget[] {
   // Renewing the Lease wakes no controller.
   if (!budgets.enabled || isLease(target)) return [];
@@ -45,7 +53,7 @@ export const hasLapsedPermit = ({ permitUntil }: Nudge, now: number): boolean =>
 /** Works out how long some work takes if nothing else is waiting. */
 export interface DrainEstimate {
   add(work: Spender): void;
-  /** How long each budget takes over its part, in milliseconds and by the budget's name. */
+  /** How many milliseconds each budget needs for its part of the work, by the budget's name. */
   readonly byBudget: ReadonlyMap<string, number>;
   seconds(): number;
 }

@@ -1,4 +1,9 @@
-/** Whether an object, as just read, is to be nudged. No I/O: the clock is a parameter. */
+/**
+ * Decides what a nudge does with its object, which has just been read. It does no I/O, and the time is a parameter.
+ *
+ * A controller can answer a nudge in two ways. A Crossplane provider may echo the token in the object's status. ACK
+ * only stamps a condition with a new time, and sees the nudge only if a feature gate is on. See shared/controllers.
+ */
 
 import { SECOND } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
@@ -28,7 +33,7 @@ const FIRST_ECHO_WITHIN = 3 * SECOND;
 export type Decision =
   | { readonly action: 'send' }
   | { readonly action: 'hold'; readonly reason: string }
-  /** Read again later, for a check or confirmation. `silent`: the object has never had an answer. */
+  /** A check or confirmation reads the object again later. `silent` says that the object has never shown an answer. */
   | { readonly action: 'wait'; readonly silent?: boolean; readonly notBefore?: number }
   | { readonly action: 'end'; readonly outcome: NudgeOutcome; readonly reason?: string };
 
@@ -58,14 +63,17 @@ export function decide(config: Config, nudge: Nudge, object: KubeObject, now: nu
   );
 }
 
-/** An object that has been excluded since it got its long poll must lose it too, so only a grant asks about that. */
+/**
+ * Exclusion stops only a grant. An object that has been excluded since it got its long poll must still lose that poll.
+ */
 function decideOnPoll({ config, nudge, object, now }: Situation, interval: number | undefined): Decision {
   if (pollSetBy(object) === 'user') return end('superseded', 'someone else has set its poll interval');
   if (parseOwnPoll(annotationOf(object, POLL_ANNOTATION)) === interval) return end('already-sent');
   const unfit = interval !== undefined && (isExcluded(config, object) || readySinceOf(object) === undefined);
   const frozen = frozenBy(config, object);
   const reason = frozen ? `it is ${frozen}` : unfit && 'it no longer qualifies for a long poll';
-  // It holds rather than ends, because this may pass before discovery sees it. If discovery does, it calls the work off.
+  // The work is held and not ended, because the obstacle may pass before discovery sees it, and nothing would then ask
+  // for the change again. If discovery does see it, the review calls the work off.
   if (reason) return isHeldTooLong(config, nudge, now) ? end('expired', reason) : { action: 'hold', reason };
   return { action: 'send' };
 }
@@ -73,7 +81,10 @@ function decideOnPoll({ config, nudge, object, now }: Situation, interval: numbe
 const isHeldTooLong = ({ timing }: Config, { attempt }: Nudge, now: number): boolean =>
   now - (attempt.heldSince ?? now) >= timing.holdFor;
 
-/** Whether the object's token proves that a nudge started after this one was due. */
+/**
+ * Whether the object's token shows that the work is done: this very nudge wrote it, or it was written at least a clock
+ * margin after this nudge was due. That is what makes a nudge harmless if it comes twice.
+ */
 function isServed({ config, nudge, object, profile, now }: Situation): boolean {
   const { clockMargin } = config.timing;
   const current = annotationOf(object, profile.annotation);
@@ -81,7 +92,7 @@ function isServed({ config, nudge, object, profile, now }: Situation): boolean {
   const { patches, awaited } = PURPOSES[nudge.purpose];
   if (!token || patches === 'never' || token.writtenAt > now + clockMargin) return false;
   const isOwn = token.due === Math.round(nudge.due) && token.cause === nudge.cause;
-  // The next turn of standing in is counted from this one, so a patch from long before this one will not do.
+  // A stand-in's next turn is counted from this turn. A patch from long before this turn would leave too long a gap.
   const due = nudge.purpose === 'stand-in' ? Math.max(nudge.due, readyAt(nudge)) : nudge.due;
   return isOwn || (!nudge.earlier && !awaited && token.writtenAt >= due + clockMargin);
 }
@@ -97,15 +108,16 @@ function afterEarlierNudge(situation: Situation, earlier: EarlierNudge): Decisio
     const ours = sentAtOf(earlier);
     const other = parseToken(current);
     const replaced = (other?.writtenAt ?? 0) >= ours;
-    // A newer nudge has checks of its own, but an answer to it is an answer to ours. Someone else's token has no checks,
-    // and a stray copy of the earlier nudge may have none either.
+    // Another token has replaced ours. A confirmation goes on if that token is newer, since an answer to it answers
+    // ours too. A check or follow-up ends, since a newer nudge brings its own. It goes on only where the token brings
+    // none: if someone else wrote it, or a stray copy of our own nudge did.
     const hasNoChecks = !other || isOfSameNudge(other, parseToken(earlier.token));
     const goesOn = patches === 'never' ? replaced : current !== undefined && hasNoChecks;
     if (!goesOn) return end('superseded');
   }
 
   const answer = answerOf(profile, object, config.timing.clockMargin);
-  // A check that has waited for its budgets asked in time, so it is not late.
+  // A check that was waiting only for its budgets was ready in time, so it is not late.
   const late = now >= earlier.until && !nudge.attempt.paced;
   if (patches === 'never')
     return profile.gate ? confirmBehindGate(situation, earlier, late) : confirm(situation, earlier, answer, late);
@@ -119,8 +131,9 @@ function afterEarlierNudge(situation: Situation, earlier: EarlierNudge): Decisio
 }
 
 /**
- * With no answer, the only sign of a look is a status that has changed since the nudge. A look that finds nothing new
- * leaves none, so the object is read at doubling gaps for a while. After that, discovery notices if it turns unsettled.
+ * Ends a check of an object that looks settled, where the controller gives no answer. The only sign that it has
+ * reconciled is then a status that has changed since the nudge. A reconcile that finds nothing new leaves no sign, so
+ * the object is read again at doubling gaps for a while. After that, discovery notices if it turns unsettled.
  */
 function settleWithoutAnswer({ config, object, now }: Situation, earlier: EarlierNudge): Decision {
   if (earlier.statusDigest !== undefined && earlier.statusDigest !== statusDigestOf(object)) return end('settled');
@@ -160,12 +173,15 @@ function reasonToHold(situation: Situation): Decision | undefined {
     return overdue ? end('expired', reason) : { action: 'hold', reason };
   }
   if (awaitsQuiet(situation)) return { action: 'hold', reason: 'it has just been reconciled' };
-  // Only a controller that is about to look again by itself can be left to it.
+  // An unsettled object needs no nudge while its controller is retrying by itself, unless an operator is waiting.
   const reason = isRetrying(profile, object) && !PURPOSES[nudge.purpose].awaited && !overdue && unsettled(situation);
   return reason ? { action: 'hold', reason } : undefined;
 }
 
-/** An operator's nudge waits a few seconds if that lets its answer prove something. A newer stamp does not prolong it. */
+/**
+ * A new stamp counts as an answer only if the object was quiet before the nudge. So an operator's nudge waits a few
+ * seconds for that quiet. A stamp that comes during the wait does not prolong it.
+ */
 function awaitsQuiet({ config, nudge, object, profile, now }: Situation): boolean {
   if (!profile.gate || !PURPOSES[nudge.purpose].awaited) return false;
   const { clockMargin } = config.timing;
@@ -173,7 +189,10 @@ function awaitsQuiet({ config, nudge, object, profile, now }: Situation): boolea
   return from !== undefined && now < from && from <= nudge.due + GATE_TIMING.quietAfter + clockMargin;
 }
 
-/** An object that is being deleted will never settle. Its nudge goes at once, and may be what lets it go. */
+/**
+ * Why the object is unsettled, if it is. One that is being deleted never counts as unsettled: it will never settle, and
+ * the nudge may be what lets its deletion finish.
+ */
 function unsettled({ config, object }: Situation): string | undefined {
   const assert = assertionFor(config, object);
   return assert && !object.metadata.deletionTimestamp ? unsettledBy(assert, object) : undefined;

@@ -1,4 +1,7 @@
-/** One attempt at a nudge: read, decide, get room in the budgets, patch. The `nudge` function and workers both run this. */
+/**
+ * One attempt at a nudge: read the object, decide, get room in the budgets, and patch. The `nudge` function and workers
+ * both run this. It changes no row and writes no record: the hub passes its result to `conclude` for that.
+ */
 
 import type { Clock } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
@@ -40,7 +43,7 @@ interface AttemptState {
   conflicts: number;
 }
 
-/** A cluster's fault ends in a result. Only a fault of our own table rejects. */
+/** A fault of the cluster is returned as a result. It rejects only for other faults, such as one of our own table. */
 export async function deliver(delivery: Delivery, nudge: Nudge): Promise<Result> {
   const { clock, config } = delivery;
   if (nudge.purpose === 'renewal') return renewLease(delivery.api, clock, nudge);
@@ -120,8 +123,8 @@ async function send(delivery: Delivery, state: AttemptState, object: KubeObject)
   const { annotation } = profileFor(config, object);
   function changeOf(token: string): AnnotationPatch {
     if (changesPoll(nudge)) return interval === undefined ? withdrawalPatch(object) : grantPatch(object, interval);
-    // An object that is written all the time never keeps its version from our read to our patch. So after a conflict the
-    // patch requires only that the annotations which `decide` went by are unchanged.
+    // An object that is written all the time never keeps its version from our read to our patch. So after a conflict
+    // the patch requires only that the annotations which `decide` went by are unchanged.
     const unchanged = state.conflicts > 0 ? [annotation, ...GUARDING_ANNOTATIONS] : undefined;
     return { object, annotation, value: token, unchanged };
   }

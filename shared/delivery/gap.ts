@@ -1,6 +1,6 @@
 import type { Timing } from '../config/schema.ts';
 
-/** When a target's last nudge is due, and how long after that the next may be. */
+/** `dueAt` is when a target's last nudge is due, and `gap` is how long after that the next one has to wait. */
 export interface Gap {
   readonly dueAt: number;
   readonly gap: number;
@@ -8,7 +8,7 @@ export interface Gap {
 
 export const NO_GAP: Gap = { dueAt: 0, gap: 0 };
 
-/** When the next nudge is due. Each doubles the gap, so any loop slows down, and a quiet spell starts it afresh. */
+/** When the next nudge is due. Each nudge doubles the gap, so any loop slows down. A quiet spell resets the gap. */
 export function nextGap(last: Gap, now: number, timing: Timing): Gap & { readonly looping: boolean } {
   // A trailing nudge waits a margin past the gap, so that every event within the gap can merge into it.
   const gapEnds = last.dueAt + last.gap;

@@ -1,3 +1,8 @@
+/**
+ * The work that a patch can call for. A follow-up is a second nudge, for a service whose reads lag its writes. A check
+ * looks whether an operation in the cloud has ended, and nudges again if not. A confirmation looks for the controller's
+ * answer.
+ */
 import { SECOND } from '../clock.ts';
 import { traitsOf } from '../clouds/index.ts';
 import type { Config } from '../config/schema.ts';
@@ -10,10 +15,12 @@ import { PURPOSES } from '../model/purposes.ts';
 import type { KubeObject } from '../model/target.ts';
 import { parseToken } from '../model/token.ts';
 
-/** An operator is waiting for the first. The second only watches whether the controller answers at all. */
+/**
+ * An operator waits for an `awaited` confirmation. A `routine` one only watches whether the controller answers at all.
+ */
 const CONFIRM_AFTER = { awaited: SECOND, routine: 15 * SECOND };
 
-/** The follow-up, check and confirmation of the patch that wrote `token` to an object that was as given. */
+/** The next steps of the patch that wrote `token`. `object` is as it was read before that patch. */
 export function nextStepsOf(config: Config, nudge: Nudge, object: KubeObject, token: string): Nudge[] {
   const { timing } = config;
   const now = parseToken(token)?.writtenAt ?? nudge.due;
@@ -56,8 +63,9 @@ export function nextStepsOf(config: Config, nudge: Nudge, object: KubeObject, to
 }
 
 /**
- * For work that finds itself done by `token`. Whoever wrote that may have crashed before it stored the next steps, so
- * they are stored again. Left out are a follow-up to a patch that came late enough, and a confirmation that nobody awaits.
+ * The next steps of a nudge that finds its work already done by `token`. Whoever wrote the token may have crashed
+ * before it stored them, so they are added again. A follow-up is left out if the patch came late enough for the reads
+ * to have caught up, and so is a confirmation that no operator waits for.
  */
 export function stepsOwedBy(config: Config, nudge: Nudge, object: KubeObject, token: string): Nudge[] {
   const mayHaveLagged = (parseToken(token)?.writtenAt ?? 0) < nudge.due + config.timing.followUp;

@@ -13,7 +13,7 @@ export const coversKind = (pattern: string, kind: KindRef): boolean =>
 /** A target and the account of its resource, as a nudge has them. */
 export type Pausable = Pick<Nudge, 'target' | 'account'>;
 
-/** With no account, the target may be in the paused one, so it is covered too. */
+/** A target whose account is unknown may be in the paused account, so the pause covers it too. */
 export const pauseCovers = (scope: PauseScope, { target, account }: Pausable): boolean =>
   (scope.name === undefined || scope.name === target.name) &&
   (scope.namespace === undefined || scope.namespace === target.namespace) &&
@@ -27,11 +27,11 @@ export const pauseOver = ({ pauses }: Pick<Control, 'pauses'>, subject: Pausable
   pauses.find((pause) => !hasLapsed(pause, now) && pauseCovers(pause.scope, subject));
 
 /**
- * The pause that holds a nudge back. A confirmation only reads, so none holds it. Nor does any hold a renewal of the
- * Lease, or the guard would wake all that the pause is there to keep quiet.
+ * The pause that holds a nudge back, if any. A confirmation is never held, since it only reads. Nor is a renewal of the
+ * Lease: if the Lease lapsed, the guard would wake every object that the pause is meant to keep quiet.
  */
 export const pauseHolding = (control: Pick<Control, 'pauses'>, nudge: Nudge, now: number): Pause | undefined =>
   PURPOSES[nudge.purpose].patches === 'never' ? undefined : pauseOver(control, nudge, now);
 
-/** A pause that gets other exceptions gets another key, so that what it had parked is looked at again. */
+/** The key includes the pause's exceptions. When they change, what was parked under the old key is looked at again. */
 export const pauseKeyOf = ({ scope }: Pause): string => digest(describeScope(scope));

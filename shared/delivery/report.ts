@@ -11,7 +11,7 @@ import { putDelivery } from '../table/deliveries.ts';
 
 const TROUBLE: readonly NudgeOutcome[] = ['retrying', 'dead-letter', 'expired', 'unanswered'];
 
-/** Delivery is right without the records, so one that cannot be written is counted and holds nothing up. */
+/** Delivery does not depend on the records, so one that cannot be written is only counted and logged. */
 export async function report(ports: Ports, nudge: Nudge, result: Result): Promise<void> {
   const { clock, telemetry } = ports;
   const { target } = nudge;
@@ -60,7 +60,7 @@ function announce(telemetry: Telemetry, nudge: Nudge, result: Result, now: numbe
     telemetry.count(purpose === 'grant' ? 'polls.granted' : 'polls.withdrawn', cluster);
   if (purpose === 'stand-in' && outcome === 'sent') telemetry.count('polls.stood-in', cluster);
   if (unreachable) telemetry.count('cluster.unreachable', cluster);
-  // Work that ends in the backlog has only waited its turn, which is not being late.
+  // These outcomes can end work that was still waiting its turn in the backlog, which does not make it overdue.
   if (outcome !== 'superseded' && outcome !== 'paused')
     telemetry.measure('nudge.overdue', Math.max(now - (attempt.failure?.since ?? readyAt(nudge)), 0) / SECOND, cluster);
   if (changedAt !== undefined && (outcome === 'sent' || outcome === 'shadow')) {

@@ -1,6 +1,7 @@
 /**
- * Every way in which a nudge's attempt changes. Each loop ends: `hold` is bounded by timing.holdFor, `lookAgain` by the
- * work's own `until`, and `retry` by timing.retryFor. Waiting for a budget or a pause counts towards none of these.
+ * How a nudge's attempt changes when its work is put off. Each of these loops ends: `hold` is bounded by
+ * timing.holdFor, `lookAgain` by the work's own `until`, and `retry` by timing.retryFor. Waiting for a budget or under
+ * a pause counts towards none of these bounds.
  */
 
 import { clamp } from 'es-toolkit';
@@ -30,9 +31,13 @@ export const pace = (nudge: Nudge): Result => ({
   next: withAttempt(nudge, { ...nudge.attempt, paced: true }),
 });
 
+/** The nudge waits until the pause with this key is over. */
 export const park = (nudge: Nudge, parkedBy: string): Nudge => withAttempt(nudge, { ...nudge.attempt, parkedBy });
 
-/** The attempt as the drain hands it out at `now`. */
+/**
+ * The attempt as the drain hands it out at `now`. The starts of its hold and of its failures are moved on by the time
+ * that it was paced or parked, so that this time does not count towards their bounds.
+ */
 export function afterWaiting(nudge: Nudge, now: number): Attempt {
   const { heldSince, failure, paced, parkedBy } = nudge.attempt;
   const waited = paced || parkedBy !== undefined ? now - readyAt(nudge) : 0;
@@ -62,6 +67,7 @@ export function retry(nudge: Nudge, cause: Failure, now: number, chance: number,
 
   const backOff = Math.min(RETRY.first * 2 ** count, RETRY.longest) * (0.5 + chance / 2);
   const notBefore = now + Math.round(Math.min(retryAfter, RETRY.longest) + backOff);
+  // The start of a hold is moved on, so that an outage does not use up the time for which the nudge may be held.
   const next = withAttempt(nudge, {
     failure,
     notBefore,

@@ -22,7 +22,10 @@ export interface Activity extends Lifecycle {
   readonly edits?: readonly Edit[];
 }
 
-/** What can explain a correction, which is a write by a registered controller role. One that nothing explains is unannounced. */
+/**
+ * What can explain a correction, which is a write by a registered controller role. One that nothing explains is
+ * unannounced.
+ */
 export const CORRECTION_CAUSES = ['event', 'nudge', 'spec-change', 'poll-change', 'creation', 'deletion'] as const;
 
 export type CorrectionCause = (typeof CORRECTION_CAUSES)[number];

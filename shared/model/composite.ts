@@ -4,7 +4,7 @@ import { type KubeObject, kindId } from './target.ts';
 /** Crossplane gives this label to all that a composite has made, however deeply its compositions nest. */
 const ROOT_LABEL = 'crossplane.io/composite';
 
-/** It gives these to all of that too, if a claim asked for the outermost composite. */
+/** The same objects also get these labels, if a claim asked for the outermost composite. */
 const CLAIM_LABELS = { name: 'crossplane.io/claim-name', namespace: 'crossplane.io/claim-namespace' };
 
 /** The names of what an object is part of. Discovery does not list composites, so this is all that is known of them. */
@@ -12,7 +12,7 @@ export const composite = z.object({
   /** The `kindId` of its controlling owner. */
   kind: z.string(),
   name: z.string(),
-  /** The name of the outermost composite, if that is another. */
+  /** The name of the outermost composite, if that is not the owner itself. */
   root: z.optional(z.string()),
   claim: z.optional(z.object({ namespace: z.string(), name: z.string() })),
 });

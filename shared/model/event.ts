@@ -12,7 +12,7 @@ export interface SignOfLife extends Feed {
 export interface FeedHints {
   /** The `feedId` of the feed that it came through. Only a change and an unnamed write have it. */
   readonly feed?: string;
-  /** The feed that it came through, if that feed has no heartbeat and so counts any event as one. */
+  /** Set if the event's feed has no heartbeat. Any event then counts as one. */
   readonly signOfLife?: SignOfLife;
   /** The feed and service of a write whose parameters were too large to report. It may have changed anything there. */
   readonly oversized?: FeedPart;
@@ -52,11 +52,15 @@ export interface Dismissal extends FeedHints {
 export interface Heartbeat extends SignOfLife {
   readonly type: 'heartbeat';
   readonly id: string;
-  /** It is a canary, which came the way that a change does. A plain heartbeat bypasses the cloud's log of calls. */
+  /**
+   * It is a canary: a harmless call that came through the cloud's log of calls and a rule, as a change does. A plain
+   * heartbeat bypasses both.
+   */
   readonly canary?: boolean;
   readonly path?: CanaryPath;
 }
 
+/** What an event turns out to be, once it has been read. */
 export type Reading = Change | Dismissal | Heartbeat;
 
 /** An event with an absurd year counts as one that has no time. */

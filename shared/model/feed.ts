@@ -2,7 +2,10 @@ import * as z from 'zod/mini';
 import { MINUTE } from '../clock.ts';
 import type { Scope } from './key.ts';
 
-/** The events of one account and region. Where a feed carries a whole account, `region` holds its cloud's `feeds.label`. */
+/**
+ * A feed is the events of one account and region. Some clouds send all the events of an account together, and `region`
+ * then holds that cloud's `feeds.label`.
+ */
 export const feed = z.object({ account: z.string(), region: z.string() });
 
 /** A feed, or one service in it. */
@@ -11,7 +14,9 @@ export const feedPart = z.extend(feed, { service: z.optional(z.string()) });
 export type Feed = z.infer<typeof feed>;
 export type FeedPart = z.infer<typeof feedPart>;
 
-/** How often a heartbeat and each canary are sent. The default of `timing.silentAfter` allows for three to be missed. */
+/**
+ * How often a heartbeat and each canary are sent. The default of `timing.silentAfter` allows for three to be missed.
+ */
 export const SIGNAL_INTERVAL = 5 * MINUTE;
 
 /** What a canary says of the way that it came. */

@@ -1,10 +1,14 @@
+/**
+ * History is a cloud's own log of calls, such as CloudTrail's. kubenudge reads it to recover the events that never
+ * came.
+ */
 import * as z from 'zod/mini';
 import type { Reading } from './event.ts';
 import { feed } from './feed.ts';
 
 /** What the tick asks of the reader for one feed. */
 export const historyOrder = z.extend(feed, {
-  /** That of the feed's stored item. If the item has changed since, another order has been carried out. */
+  /** The revision of the feed's stored item. If the item has changed since, another order has been carried out. */
   revision: z.number(),
   /** The feed may be losing its events, so it is read up to the present. */
   hurried: z.boolean(),
@@ -14,7 +18,10 @@ export const historyOrder = z.extend(feed, {
 
 export type HistoryOrder = z.infer<typeof historyOrder>;
 
-/** What the reader puts on the `events` queue: an event that never came, or a mark that only asks for a receipt. */
+/**
+ * What the reader puts on the `events` queue: an event that never came, or a mark. A mark is an empty message for which
+ * `route` only writes a receipt, which shows the reader that `route` is working.
+ */
 export const fromHistory = z.union([
   z.object({ v: z.literal(1), recovered: z.looseObject({}), mark: z.optional(z.never()) }),
   z.object({ v: z.literal(1), mark: z.string(), recovered: z.optional(z.never()) }),

@@ -3,10 +3,10 @@ import { caller } from './caller.ts';
 import { WORK_CLASSES } from './purposes.ts';
 import { target } from './target.ts';
 
-/** A change counts once, by its `first` target, and once for each kind, by the first target of that kind. */
+/** Lets a change with many targets be counted once in all, by its `first` target, and once for each kind. */
 export const rank = z.enum(['first', 'first-of-kind', 'other']);
 
-/** A change that has reached one target. */
+/** A hit is a change together with one target that it has reached. */
 const hit = z.object({
   change: z.object({
     id: z.string(),
@@ -21,7 +21,10 @@ const hit = z.object({
   target,
   /** A digest of the caller and of the key whose route led to the target. */
   via: z.string(),
-  /** The change reached the target as a side effect. Whoever made it, it was no write to the target's own resource. */
+  /**
+   * The change was made to another resource, and affects the target's as a side effect. So it never counts as an own
+   * write.
+   */
   sideEffect: z.optional(z.literal(true)),
   rank: z.optional(rank),
   /** The remaining fields are copied into the nudge that the change may cause: see `Work`. */

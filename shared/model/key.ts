@@ -40,7 +40,10 @@ export function serviceOf(key: string): string {
   return /^[a-z0-9]+$/.test(service) ? `${cloud}-${service}` : cloud;
 }
 
-/** Cuts a key to what the table holds. Both sides cut alike, so a long name can cost a nudge but never lose one. */
+/**
+ * Cuts a key to the length that the table holds. The keys of events and of objects are cut alike, so a long name can
+ * cause a needless nudge but cannot lose one.
+ */
 export function bounded(key: string, bytes: number = LIMITS.keyBytes): string {
   if (Buffer.byteLength(key) <= bytes) return key;
   return key.slice(0, new TextEncoder().encodeInto(key, new Uint8Array(bytes)).read);
@@ -49,8 +52,9 @@ export function bounded(key: string, bytes: number = LIMITS.keyBytes): string {
 const SIDE_EFFECT = '#after:';
 
 /**
- * The key of what an action on a resource does to others, such as `aws:eks:cluster/blue#after:DeleteCluster`. The
- * cluster's add-ons hold it, and only that action's event gives it, so they sleep through other changes to the cluster.
+ * The key of what an action on one resource does to others, such as `aws:eks:cluster/blue#after:DeleteCluster`. The
+ * cluster's add-ons have this key and only that action's event gives it, so other changes to the cluster do not wake
+ * them.
  */
 export function sideEffectKey({ key, account, region }: ScopedKey, action: string): ScopedKey {
   const suffix = SIDE_EFFECT + action;

@@ -1,6 +1,6 @@
 /**
- * The Kubernetes Lease through which a stack and a cluster's guard hear of each other. A stack renews it, and the guard
- * checks in on it. Its manifest holds neither, so applying that again undoes nothing.
+ * The Kubernetes Lease through which a stack and a cluster's guard hear of each other. The stack renews it, and the
+ * guard checks in on it. The Lease's manifest holds no renewal and no check-in, so applying it again undoes neither.
  */
 import * as z from 'zod/mini';
 import { MINUTE } from '../clock.ts';

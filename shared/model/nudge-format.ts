@@ -10,12 +10,15 @@ const format1 = z.extend(z.omit(work, { class: true, earlier: true, interval: tr
   /** Makes a catch-up a change of the poll interval. */
   poll: z.optional(z.object({ interval: z.optional(z.number()) })),
   ...z.pick(attempt, { notBefore: true, heldSince: true, failure: true }).shape,
-  /** It had asked for a time in its budgets, and with `slot` it had booked one. */
+  /**
+   * Either means that it was waiting for its budgets. In format 1 a nudge booked a slot, which is a time at which they
+   * had room.
+   */
   wantsSlot: z.optional(z.unknown()),
   slot: z.optional(z.unknown()),
 });
 
-/** Each gets a `notBefore`, which sends it to the backlog. A time that it had booked counts for nothing there. */
+/** Each nudge gets a `notBefore`, which makes `dispatch` put it into the backlog. Its booked slot is dropped. */
 function fromFormat1(stored: z.infer<typeof format1>): Nudge {
   const { v: _, follows, poll, notBefore = stored.due, heldSince, failure, wantsSlot, slot, ...rest } = stored;
   const changeOfPoll = poll?.interval === undefined ? 'withdrawal' : 'grant';

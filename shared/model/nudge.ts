@@ -1,3 +1,8 @@
+/**
+ * A nudge is one patch that wakes a target's controller, and also the message or the entry in the backlog that asks for
+ * that patch. It has two halves. Its work says what has to be done, and never changes. Its attempt says how far that
+ * has come, and is replaced whenever the work is put off.
+ */
 import * as z from 'zod/mini';
 import { type ScopedKey, serviceOf } from './key.ts';
 import { leaseReport } from './lease.ts';
@@ -13,9 +18,15 @@ export const earlierNudge = z.object({
   round: z.number(),
   /** When the later work gives up. */
   until: z.number(),
-  /** The object's generation, if it was quiet when it was nudged. Only then is a gated controller's stamp an answer. */
+  /**
+   * The object's generation, if it was quiet when it was nudged. Only then can a new stamp by ACK be taken for an
+   * answer.
+   */
   quietGeneration: z.optional(z.number()),
-  /** A digest of the object's status when it was nudged. With no echo, a check takes another status as the sign of a look. */
+  /**
+   * A digest of the object's status when it was nudged. Where no token is echoed, a changed status shows that the
+   * controller has looked.
+   */
   statusDigest: z.optional(z.string()),
 });
 
@@ -35,7 +46,10 @@ export const work = z.object({
   cause: z.string(),
   /** When the change happened, by the cloud's clock. */
   changedAt: z.optional(z.number()),
-  /** Its target's kind is known to answer nudges, so a confirmation waits for an answer. Only a manual nudge says so. */
+  /**
+   * The target's kind is known to answer nudges, so its confirmation waits for an answer. Only a manual nudge sets
+   * this.
+   */
   kindAnswers: z.optional(z.boolean()),
   /** Only a follow-up, a check or a confirmation has this. */
   earlier: z.optional(earlierNudge),
@@ -43,7 +57,7 @@ export const work = z.object({
   interval: z.optional(z.number()),
 });
 
-/** How far the work has come. Only the functions of delivery/transitions.ts change it. */
+/** How far the work has come. shared/delivery/transitions.ts says how it changes. */
 export const attempt = z.object({
   /** The earliest time to try, if that is not the work's `due`. It is also the nudge's position in the backlog. */
   notBefore: z.optional(z.number()),
@@ -51,17 +65,17 @@ export const attempt = z.object({
   heldSince: z.optional(z.number()),
   /** The present run of failures. Time that was spent waiting for a budget or a pause is left out of `since`. */
   failure: z.optional(z.object({ since: z.number(), count: z.number(), reason: z.string() })),
-  /** It lacks nothing but room in its budgets. */
+  /** It is ready to be patched, and waits only for room in its budgets. */
   paced: z.optional(z.boolean()),
-  /** The `pauseKeyOf` the pause that holds it back. */
+  /** The key of the pause that holds it back: see `pauseKeyOf`. */
   parkedBy: z.optional(z.string()),
 });
 
 export const nudge = z.extend(work, {
   attempt,
-  /** Names this attempt in the backlog. A nudge that has never had to wait has none. */
+  /** The id of this attempt in the backlog. A nudge that has never had to wait has none. */
   ticket: z.optional(z.string()),
-  /** Its budgets have been charged, so it may patch if it is picked up by this time. */
+  /** Its permit: its budgets have been charged, so it may patch if it is picked up by this time. */
   permitUntil: z.optional(z.number()),
   /** The hub sets this to tell a worker that its cluster is in shadow mode. */
   shadow: z.optional(z.boolean()),
@@ -91,13 +105,13 @@ export type Attempt = z.infer<typeof attempt>;
 export type Nudge = z.infer<typeof nudge>;
 export type Result = z.infer<typeof result>;
 
-/** The same work with another attempt. Its ticket and its permit were for the last one. */
+/** The same work with another attempt. The ticket and the permit belong to the last attempt, so they are dropped. */
 export function withAttempt(of: Work & Partial<Nudge>, next: Attempt): Nudge {
   const { ticket: _ticket, permitUntil: _permit, shadow: _shadow, ...rest } = of;
   return { ...rest, attempt: next };
 }
 
-/** A nudge for some work, with nothing of any attempt that has been made at it. */
+/** A first attempt at some work. */
 export const newNudge = (of: Work, notBefore?: number): Nudge => withAttempt(of, { notBefore });
 
 /** The cause of every nudge that discovery queues. The nudges of its checks carry it too. */
@@ -124,7 +138,9 @@ export const directNudge = (
     cause,
   });
 
-/** Gives a target a long poll, or with no `interval` takes it back. Such a patch wakes the controller as a token does. */
+/**
+ * Gives a target a long poll, or with no `interval` takes it back. Such a patch wakes the controller as a token does.
+ */
 export function pollChange(to: Target, key: ScopedKey | undefined, interval: number | undefined, due: number): Nudge {
   const purpose = interval === undefined ? 'withdrawal' : 'grant';
   return { ...directNudge(purpose, to, key, `poll-${purpose}`, due), interval };
@@ -137,11 +153,14 @@ export type WorkId = Pick<Work, 'purpose' | 'cause' | 'due'>;
 export const isSameWork = (a: WorkId, b: WorkId): boolean =>
   a.purpose === b.purpose && a.cause === b.cause && a.due === b.due;
 
+/** The earliest time at which the attempt may be made. */
 export const readyAt = ({ due, attempt: { notBefore = due } }: Nudge): number => notBefore;
 
 /** When the nudge was sent that this work follows up. For work that follows none, when it was due. */
 export const openedAt = ({ earlier, due }: Work): number => parseToken(earlier?.token)?.writtenAt ?? due;
 
-/** Whether the attempt is likely to patch. Any other reads its object first, and only then asks for room in its budgets. */
+/**
+ * Whether the attempt is likely to patch. Any other reads its object first, and only then asks for room in its budgets.
+ */
 export const expectsToPatch = ({ earlier, attempt: { paced, failure, heldSince } }: Nudge): boolean =>
   paced === true || !(earlier || failure || heldSince !== undefined);

@@ -11,7 +11,7 @@ export const observation = z.object({
   nudgedAt: z.optional(z.number()),
 });
 
-/** Discovery sees only that something happened between two syncs. */
+/** A period of time. It also dates what discovery finds, which is only known to have happened between two syncs. */
 export const span = z.object({ from: z.number(), until: z.number() });
 
 /** The last observation, as an inventory entry keeps it. */

@@ -29,11 +29,14 @@ interface PurposeRules {
   /** The class of such work, unless whoever queues it knows better. */
   readonly class: WorkClass;
   /**
-   * When it writes a token, or `interval` if it writes the poll interval instead. Work that depends on an earlier nudge
-   * also ends once a newer nudge has replaced that one.
+   * When it writes a token: `always`, `while-unsettled` or `never`. With `interval` it writes the poll interval
+   * instead. Work that follows an earlier nudge may also end unpatched, once a newer nudge has replaced that one.
    */
   readonly patches: 'always' | 'while-unsettled' | 'never' | 'interval';
-  /** Someone waits for this very nudge. Only a newer one of its kind stands in for it, and its controller's answer is always looked for. */
+  /**
+   * An operator waits for this very nudge. No nudge of another purpose does its work, and its answer is always looked
+   * for.
+   */
   readonly awaited: boolean;
   /** The change may be so recent that a service whose reads lag does not show it yet. */
   readonly recentChange: boolean;
@@ -68,10 +71,13 @@ export const PURPOSES: Readonly<Record<Purpose, PurposeRules>> = {
   grant: { ...USUAL, class: 'grant', patches: 'interval' },
   /** The target's long poll is taken back. */
   withdrawal: { ...USUAL, class: 'withdrawal', patches: 'interval' },
-  /** The cluster's Lease is renewed. It spends no budget, so it may go first. */
+  /**
+   * The cluster's Lease is renewed. That takes the same way as a withdrawal, and so proves that one would arrive. It
+   * spends no budget, so it may go first. It is not retried, since the next sync brings a newer renewal.
+   */
   renewal: { ...USUAL, class: 'urgent', patches: 'never', retried: false, recordedFor: 'guard' },
 };
 
-/** Whether some work wakes its target for no known change. One such wake-up does as well as another. */
+/** A refresh wakes its target although no change is known. Any one refresh can do the work of another. */
 export const isRefresh = ({ purpose }: { readonly purpose: Purpose }): boolean =>
   purpose === 'catch-up' || purpose === 'stand-in';

@@ -1,4 +1,4 @@
-/** Controllers' reads of the cloud, of which savings are made. One reconcile counts as one read. */
+/** Counts controllers' reads of the cloud, from which savings are worked out. One reconcile counts as one read. */
 import { sortBy } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { groupBy, sumRecords } from '../collections.ts';
@@ -7,7 +7,9 @@ import { LIMITS } from '../limits.ts';
 /** Why kubenudge woke a controller. `nudges` are those for events, with their follow-ups and checks. */
 const READ_CAUSES = ['nudges', 'catchUps', 'standingIn', 'grants', 'withdrawals'] as const;
 
-/** `baseline` is what the polls would have read at their short intervals, and `spared` is the part that they did not. */
+/**
+ * `baseline` is the reads that short polls would have made, and `spared` is how many of those the long polls avoided.
+ */
 export const readCounts = z.partialRecord(z.enum(['baseline', 'spared', ...READ_CAUSES]), z.number());
 
 /** The reads of the objects of one kind that share an account and a namespace. */

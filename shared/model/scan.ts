@@ -1,3 +1,4 @@
+/** A scan is one listing or one short watch of a kind. These are its cursor and what it reports. */
 import * as z from 'zod/mini';
 import { digest } from '../digest.ts';
 import { lifecycle } from './activity.ts';
@@ -53,13 +54,19 @@ export type PollFacts = z.infer<typeof pollFacts>;
 /** Whether an object shows an operation in the cloud. It is reported only for objects that checks would follow. */
 export const settling = z.object({
   settled: z.boolean(),
-  /** While it is unsettled, a digest of the cause of its last nudge, unless discovery queued that one. */
+  /**
+   * A digest of the cause of the object's last nudge. Absent if it is settled, or if discovery itself queued that
+   * nudge.
+   */
   wokenFor: z.optional(z.string()),
 });
 
 export type Settling = z.infer<typeof settling>;
 
-/** One step of a scan: a page of a listing, or what a watch saw. It holds identifiers and digests only, so a worker may send it. */
+/**
+ * One step of a scan: a page of a listing, or what a watch saw. It holds identifiers and digests only, so a worker may
+ * send it.
+ */
 export const report = z.object({
   kind: kindRef,
   found: z.array(

@@ -15,13 +15,17 @@ const COUNTS = [
   'confirmed',
   'unanswered',
   'unnamed',
-  /** Routed calls, own writes included, from times when history was being read; and those whose events never came. */
+  /** Routed calls, own writes included, from times when history was being read. */
   'checked',
+  /** Those of them whose events never came. */
   'recovered',
   'neverConverging',
-  /** Own writes past the tenth in a row to one target. They are no corrections, or one loop would outnumber all else. */
+  /**
+   * Own writes past the tenth in a row to one target. They do not count as corrections, or one loop would outnumber all
+   * else.
+   */
   'repeatedWrites',
-  /** Each is also one of the next three. */
+  /** Writes by a controller. Each also counts as one of the next three. */
   'corrections',
   'announced',
   'unannounced',
@@ -43,7 +47,7 @@ const histogram = z.record(z.string(), z.number());
 const GROWTH = 1.04;
 
 const row = z.object({
-  /** A row of a `caller`, by its short name, or of a `via` counts only `changes`. An `hour` is as `2026-03-01T09`. */
+  /** What `name` names. Rows by `caller` and by `via` count only `changes`. An `hour` is spelled as `2026-03-01T09`. */
   by: z.enum(['total', 'kind', 'feed', 'service', 'caller', 'via', 'hour']),
   name: z.string(),
   /** The `placeId` of each target that its figures concern. A stored row may lack this, and then cannot be narrowed. */

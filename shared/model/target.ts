@@ -48,7 +48,10 @@ export const target = z.extend(kindRef, {
   namespace: z.optional(z.string()),
   name: z.string(),
   uid: z.optional(z.string()),
-  /** The uid of its controlling owner, such as a composite, when discovery last saw it. No part of its identity. */
+  /**
+   * The uid of its controlling owner, such as a composite, when discovery last saw it. It is no part of the target's
+   * identity.
+   */
   owner: z.optional(z.string()),
 });
 

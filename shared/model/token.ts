@@ -1,7 +1,7 @@
 /** What a nudge writes into the annotation. It is the only record that the cluster keeps of kubenudge's work. */
 export interface Token {
   readonly writtenAt: number;
-  /** The work that it served: see `Nudge`. */
+  /** `due` and `cause` identify the work that it served: see `Work`. */
   readonly due: number;
   readonly cause: string;
 }

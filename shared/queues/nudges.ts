@@ -10,7 +10,10 @@ const drainCall = z.object({ v: z.literal(1), drain: z.string() });
 /** The cluster whose drain a message wakes, or undefined if it holds something else. */
 export const parseDrainCall = (body: string): string | undefined => drainCall.safeParse(parseJson(body)).data?.drain;
 
-/** The call carries nothing, so a duplicate is harmless. If one is lost, the next tick of `discover` sends another. */
+/**
+ * The call only names the cluster, so a duplicate is harmless. If one is lost, the next tick of `discover` sends
+ * another.
+ */
 export const wakeDrain = (queues: Queues, cluster: string, delay = 0): Promise<void> =>
   queues.send('bulk', [{ body: JSON.stringify({ v: 1, drain: cluster }), delay }]);
 
@@ -18,11 +21,12 @@ export const wakeDrain = (queues: Queues, cluster: string, delay = 0): Promise<v
 export function parseNudge(body: string, now: number): Nudge | undefined {
   const nudge = storedNudge.safeParse(parseJson(body)).data;
   if (!nudge?.attempt.paced || nudge.ticket !== undefined) return nudge;
-  // In format 1, a nudge that waited for its budgets became due at the time that it had booked, perhaps hours ahead.
+  // A nudge of format 1 that waited for its budgets holds the time that it had booked, which may be hours ahead. The
+  // backlog books no times, so the nudge is ready now.
   return withAttempt({ ...nudge, due: Math.min(nudge.due, now) }, { ...nudge.attempt, notBefore: now });
 }
 
-/** SQS serves groups fairly, so the messages of one cluster, service or caller do not stand in front of the others. */
+/** SQS serves tenants fairly, so the messages of one cluster, service or caller cannot hold up those of the others. */
 const tenantOf = ({ target, service, caller = '' }: Nudge): string => `${target.cluster}/${service}/${caller}`;
 
 export async function sendNudges(queues: Queues, queue: QueueName, nudges: readonly Nudge[]): Promise<void> {

@@ -5,7 +5,10 @@ export interface Outgoing {
   readonly body: string;
   /** In milliseconds. SQS delays a message for 15 minutes at most, so its receiver must check the time again. */
   readonly delay?: number;
-  /** On a FIFO queue, what keeps its order. On a standard queue, a tenant that SQS serves fairly beside the others. */
+  /**
+   * On a FIFO queue, the messages of one group keep their order. On a standard queue, SQS shares deliveries fairly
+   * among groups.
+   */
   readonly group?: string;
 }
 
@@ -14,7 +17,9 @@ export interface Queues {
   send(queue: QueueName, messages: readonly Outgoing[]): Promise<void>;
 }
 
-/** The queues of every stack. `nudges` holds what is to be tried now, and `bulk` the calls that wake a backlog's drain. */
+/**
+ * The queues of every stack. `nudges` holds what is to be tried now, and `bulk` the calls that wake a backlog's drain.
+ */
 export const QUEUES = ['events', 'events-dead', 'nudges', 'bulk', 'nudges-dead', 'rules-dead'] as const;
 
 /** Where each of them sets aside a message that it has delivered too often. */

@@ -37,10 +37,15 @@ const syncCommand = z.discriminatedUnion('type', [
 /** Kubernetes Events for a worker to record. */
 const eventsCommand = z.object({ type: z.literal('events'), events: z.array(objectEvent) });
 
-/** Raise it with any change to what the two say to each other. The hub gives nudges only to a worker of its own protocol. */
+/**
+ * Raise it with any change to what the two say to each other. The hub gives nudges only to a worker of its own
+ * protocol.
+ */
 export const WORKER_PROTOCOL = 4;
 
-/** Why the worker that reported last gets no nudges, if it is of another version. One that names no protocol speaks 1. */
+/**
+ * Why the worker that reported last gets no nudges, if it is of another version. One that names no protocol speaks 1.
+ */
 export function otherVersionOf(last: Pick<ClusterSync, 'workerProtocol'> | undefined): string | undefined {
   const { workerProtocol = 1 } = last ?? {};
   if (!last || workerProtocol === WORKER_PROTOCOL) return undefined;
@@ -49,6 +54,7 @@ export function otherVersionOf(last: Pick<ClusterSync, 'workerProtocol'> | undef
   return `the worker is of another version (${which}); its nudges wait until you ${fix}`;
 }
 
+/** A round is one sync of a worker. This message ends it, and lets the hub check that it has had every report. */
 const round = z.object({
   type: z.literal('round'),
   protocol: z.optional(z.number()),
@@ -69,9 +75,8 @@ const discoveryMessage = z.discriminatedUnion('type', [
   /** A kind is uninstalled, or else no longer wanted. */
   z.object({ type: z.literal('retired'), kind: kindRef, isUninstalled: z.optional(z.boolean()) }),
   z.object({ type: z.literal('providers'), facts: providerFacts }),
-  /** Ends a pass over all kinds. */
   round,
-  /** Takes the place of a round that could not even learn the cluster's kinds. */
+  /** Is sent in place of a round if the worker could not even learn the cluster's kinds. */
   z.object({
     type: z.literal('unreachable'),
     protocol: z.optional(z.number()),
@@ -87,7 +92,7 @@ export interface DeliveryMessage {
   readonly result: Result;
 }
 
-/** Format 1 sent a patch's next steps in a message of their own, before the patch. */
+/** Format 1 has two messages: `sequels` holds a patch's next steps, and `verdict` holds the result. */
 const deliveryOfFormat1 = z.pipe(
   z.object({
     type: z.enum(['sequels', 'verdict']),
@@ -127,8 +132,9 @@ export const parseWorkerMessage = parser<WorkerMessage>(z.union([deliveryMessage
 export const isDeliveryMessage = (message: WorkerMessage): message is DeliveryMessage => 'nudge' in message;
 
 /**
- * What SQS keeps in order. All of discovery is one group, so that a round arrives after every report that it sums up:
- * the hub can then tell a report that is lost from one that is late. Nudges do not wait behind it.
+ * The FIFO group of a message. All of discovery is one group, so a round arrives after every report that it sums up,
+ * and the hub can tell a lost report from a late one. Results are grouped by target, so they do not wait behind
+ * discovery.
  */
 export const messageGroupOf = (message: WorkerMessage): string =>
   isDeliveryMessage(message) ? targetId(message.nudge.target) : 'discovery';
@@ -148,7 +154,7 @@ export const requestWorkerSync = (queues: Queues, cluster: string, requestedAt?:
 /** Resolves once the hub is sure to get the message. */
 export type SendToHub = (message: WorkerMessage) => Promise<void>;
 
-/** The queue drops a message that repeats another's text, so each gets an id. */
+/** The queue drops a message that has the same text as a recent one, so each message gets a unique id. */
 export const hubSender =
   (queues: Queues, cluster: string, clock: Clock): SendToHub =>
   (message) =>

@@ -1,4 +1,4 @@
-/** Where the local stack is. A worker that is given `--endpoint` needs to know as well. */
+/** The names that the local stack goes by. A worker that is given `--endpoint` uses them too. */
 export const LOCAL = {
   stage: 'local',
   stack: 'kubenudge-local',

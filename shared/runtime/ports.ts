@@ -8,7 +8,10 @@ import type { Table } from '../table/table.ts';
 import type { Runtime } from './runtime.ts';
 import type { Telemetry } from './telemetry.ts';
 
-/** The settings and the I/O of a function, other than its calls to clusters. The simulation puts its own behind the same interfaces. */
+/**
+ * The settings and the I/O of a function, other than its calls to clusters. Lambda, the local stack and the simulation
+ * run the same code, and differ only in what they put behind these interfaces.
+ */
 export interface Ports {
   readonly config: Config;
   readonly table: Table;

@@ -18,7 +18,10 @@ interface Series {
   readonly counts: Map<Counter, number>;
 }
 
-/** A value that counts for both its cluster and the stack is written once, since CloudWatch bills every byte. */
+/**
+ * A value that counts for both its cluster and the stack is logged once with two sets, since CloudWatch bills every
+ * byte.
+ */
 function dimensionSetsOf(metric: Counter | Gauge, cluster: string | undefined): Series['dimensionSets'] {
   if (cluster === undefined || !(metric in BY_CLUSTER)) return [{}];
   return countsForStack(metric, cluster) ? [{}, { cluster }] : [{ cluster }];

@@ -24,14 +24,19 @@ export interface AwsSettings {
 export interface Runtime {
   readonly config: Config;
   readonly environment: Environment;
-  /** The stack's own. It tells the partition, and so where global services report. */
+  /**
+   * The stack's own region. It tells the AWS partition, and so the region in which global services report their events.
+   */
   readonly region: string;
   readonly clock: Clock;
   readonly telemetry: FunctionTelemetry;
   aws(service: AwsService): AwsSettings;
   /** Where to read the signing keys that a cloud publishes at `url`. The local stack gives its own. */
   signingKeysAt(url: string): string;
-  /** Only the local stack is ever told to stop. A drain would otherwise go on for the rest of its invocation. */
+  /**
+   * Aborts when the local stack shuts down, so that a drain does not go on for the rest of its invocation. Lambda has
+   * none.
+   */
   readonly stopping?: AbortSignal;
   /** Only the local stack has a kubeconfig. */
   readonly kubeconfig?: (context: string) => ClusterAccess;

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import type { EventOutcome, NudgeOutcome, RouteOutcome } from '../model/outcomes.ts';
 
-/** Flat on purpose: there is no way to log a payload or a spec by accident. */
+/** Log fields are flat, so that no one can log an event's payload or an object's spec by accident. */
 export type LogFields = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
 export interface Telemetry {
@@ -53,7 +53,7 @@ export type Counter =
   | 'correction.unannounced'
   /** A nudge was picked up too long after its budgets were charged, and has to be charged again. */
   | 'slot.missed'
-  /** A record for operators could not be written. The nudge itself went on. */
+  /** A record or a notification could not be written. No nudge depends on it. See `recordFailed`. */
   | 'record.failed'
   /** Tallying, `changes` or `report` passed over an item that it could not read. */
   | 'record.unreadable'
@@ -82,15 +82,20 @@ export const GAUGES = {
   'feeds.unheard-routes': 'Count',
   /** The same for a feed that is `unproven`. */
   'feeds.unproven-routes': 'Count',
-  /** Objects of one cluster that have a long poll while a pause holds their nudges back. Written while there are any. */
+  /**
+   * Objects of one cluster that have a long poll while a pause holds their nudges back. Written while there are any.
+   */
   'polls.paused': 'Count',
-  /** 1 for a cluster that is to get long polls, and whose guard has not checked in within the hour. Written while that holds. */
+  /** 1 while a cluster is to get long polls and its guard has not checked in within the hour. */
   'guard.missing': 'Count',
-  /** Reads that long polls spared in one cluster since this was last written, less those caused. Written while any are spared. */
+  /**
+   * The reads that long polls spared in one cluster since the last value, less those that nudges caused. Written while
+   * any are spared.
+   */
   'polls.reads-saved': 'Count',
   /** Since the oldest sweep that has nudges left to queue was started. Written while there is one. */
   'sweep.age': 'Seconds',
-  /** How long the oldest entry of the journal that is due to be tallied has been due. Written every minute. */
+  /** How far tallying is behind the journal. Written every minute. */
   'journal.lag': 'Seconds',
 } as const;
 

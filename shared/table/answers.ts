@@ -1,3 +1,7 @@
+/**
+ * Whether a cluster's controllers answer their nudges. A silence is a nudge that a controller could have answered and
+ * did not, as when ACK's feature gate is off. `doctor` fails until later answers have made up for the silences.
+ */
 import { union } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { HOUR } from '../clock.ts';
@@ -7,23 +11,26 @@ import { RETENTION, readItem, readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { Table } from './table.ts';
 
-/** However many nudges went unanswered, this many answers make up for them. */
+/** Silences are counted up to this, so this many answers always make up for them. */
 const MOST_SILENCES = 3;
 
-/** A write is lost only to one that changed the count, and the count soon reaches its bound. */
+/**
+ * A write loses a race only to one that changed the count, and the count soon reaches its bound, so few tries are
+ * enough.
+ */
 const TRIES = 2 * MOST_SILENCES;
 
-/** Whether the controller of an API group answers the nudges that are followed up. */
+/** The record of one API group's controller. */
 const groupAnswers = z.object({
   cluster: z.string(),
   group: z.string(),
-  /** No silence is left to make up for. */
+  /** True once the controller has answered as many nudges as it missed. */
   answered: z.boolean(),
-  /** The silences that no answer has made up for. A stored item may lack this, and then has one unless `answered`. */
+  /** The silences that no answer has made up for. A stored item may lack this: see `silencesOf`. */
   silences: z.optional(z.number()),
-  /** Some are left, but the last one has been followed by an answer. */
+  /** Some silences remain, but the last nudge was answered. */
   recovering: z.optional(z.boolean()),
-  /** The kinds that are known to answer. An answer is looked for only from those, so a silence adds its kind too. */
+  /** The kinds that are able to answer. A silence counts only for such a kind, so it adds its kind too. */
   kinds: z.optional(z.array(z.string())),
   /** The likely cause of no answer, such as a feature gate. */
   reason: z.optional(z.string()),
@@ -46,7 +53,7 @@ export const silencesOf = (stored: GroupAnswers | undefined): number =>
 export const isKnownToAnswer = (answers: readonly GroupAnswers[], of: TypeMeta): boolean =>
   answers.some(({ group, kinds }) => group === groupOf(of) && kinds?.includes(of.kind));
 
-/** The record after one more observation, or undefined if that adds nothing. */
+/** The record after one more answer or silence, or undefined if that adds nothing. */
 export function weigh(stored: GroupAnswers | undefined, seen: AnswerOrSilence): GroupAnswers | undefined {
   const { cluster, group, reason = stored?.reason, at } = seen;
   const silences = silencesAfter(stored, seen);
@@ -60,7 +67,8 @@ function silencesAfter(stored: GroupAnswers | undefined, { answered, conclusive,
   const before = silencesOf(stored);
   if (!answered) return Math.min(before + 1, MOST_SILENCES);
   if (conclusive || !stored) return 0;
-  // A restart stamps many objects at once. So of the nudges that were out at the same time, one answer counts at most.
+  // A controller that restarts stamps all its objects, which looks like many answers. So of the nudges that were
+  // awaiting an answer at the same time, only one counts.
   return sentAt < stored.at ? before : Math.max(before - 1, 0);
 }
 

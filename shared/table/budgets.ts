@@ -36,7 +36,7 @@ const backlogKey = ({ cluster, account = '', service }: Backlog): ItemKey => ({
   sk: `${cluster}/${account}/${service}`,
 });
 
-/** Those of every cluster, or of one. Some may have ended. */
+/** The backlogs of every cluster, or of one, as they were last counted. Some may have ended since. */
 export const readCountedBacklogs = (table: Table, cluster?: string): Promise<Backlog[]> =>
   collect(readItems(table, backlog, PARTITIONS.backlogs, { prefix: cluster && `${cluster}/` }));
 
@@ -46,7 +46,10 @@ export async function replaceBacklogs(table: Table, old: readonly Backlog[], nex
   await table.deleteMany(old.map(backlogKey).filter(({ sk }) => !kept.has(sk)));
 }
 
-/** The backlogs that have not ended, the longest first. A removed cluster's items stay until they expire, and are left out. */
+/**
+ * The backlogs that have not ended, the longest first. A removed cluster's items stay until they expire, and are left
+ * out.
+ */
 export const readBacklogs = async (table: Table, { clusters }: Control, now: number): Promise<Backlog[]> =>
   (await readCountedBacklogs(table))
     .filter(({ cluster, endsAt }) => clusters.has(cluster) && endsAt > now)

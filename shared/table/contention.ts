@@ -1,6 +1,9 @@
 import type { Clock } from '../clock.ts';
 
-/** Each lost race means that another invocation won, so this many are enough for any concurrency that a stack has. */
+/**
+ * A lost race means that another invocation has won and is done, so this many tries cover any concurrency that a stack
+ * has.
+ */
 const RACES = { most: 30, longestPause: 100 };
 
 export class ContentionError extends Error {

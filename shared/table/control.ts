@@ -12,7 +12,10 @@ const attribution = { addedBy: z.string(), addedAt: z.number() };
 const cluster = z.object({
   name: z.string(),
   connection,
-  /** Whom this cluster's controllers call the cloud as. Their writes are corrections, and earn only a later nudge. */
+  /**
+   * The roles that this cluster's controllers call the cloud with. Their writes count as own writes, not as outside
+   * changes.
+   */
   controllerRoles: z.array(z.string()),
   /** Decide and record, but patch nothing. */
   shadow: z.boolean(),
@@ -55,7 +58,7 @@ export interface Control {
 }
 
 export function pauseId({ cluster = '*', account = '*', kind = '*', namespace, name }: PauseScope): string {
-  // Pauses that were stored before there were namespaces and names must keep their keys.
+  // This is a stored key. A pause with no namespace and no name has three parts in it, and must keep them.
   const object = namespace === undefined && name === undefined ? [] : [namespace ?? '*', name ?? '*'];
   return [cluster, account, kind, ...object].join('/').toLowerCase();
 }

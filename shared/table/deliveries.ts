@@ -8,7 +8,7 @@ import { RETENTION, readItem, readItems, sortableTime, toItem } from './items.ts
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
-/** What has become of one nudge so far. It is mostly there for operators: delivery is right without it. */
+/** What has become of one nudge so far, which `explain` shows. Delivery does not depend on it. */
 const deliveryRecord = z.object({
   purpose: z.enum(PURPOSE_NAMES),
   due: z.number(),
@@ -30,7 +30,9 @@ export const isFinal = (outcome: NudgeOutcome): boolean => !NOT_FINAL.includes(o
 
 const TOP_RANK = 2;
 
-/** A late copy of a message must not hide what the first achieved, so a record never goes down in rank. */
+/**
+ * A late copy of a nudge must not hide what the first achieved, so a record is never replaced by one of a lower rank.
+ */
 function rankOf(outcome: NudgeOutcome): number {
   if (!isFinal(outcome)) return 0;
   return outcome === 'sent' || outcome === 'confirmed' ? TOP_RANK : 1;

@@ -1,4 +1,7 @@
-/** One item for each cluster's drain: its lease, and what the next holder and the other clusters' drains have to know. */
+/**
+ * One item for each cluster's drain. It holds the lease that lets one invocation at a time run the drain, and what the
+ * next holder and the other clusters' drains have to know. This lease is unrelated to the guard's Kubernetes Lease.
+ */
 import * as z from 'zod/mini';
 import { DAY } from '../clock.ts';
 import { collect } from '../collections.ts';
@@ -6,15 +9,18 @@ import { readItems, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { Condition, ItemKey, Table } from './table.ts';
 
-/** Says that work waits for room in a budget. */
+/**
+ * A claim says that a drain has work waiting for a full budget. A new change for that budget then joins the backlog and
+ * cannot overtake the work, and other clusters' drains leave room for it if it comes before their own.
+ */
 const claim = z.object({
   /** How many lone changes wait. */
   lone: z.number(),
-  /** The place in `WORK_CLASSES` of the first class with other work waiting. */
+  /** The index in `WORK_CLASSES` of the most urgent class among the other waiting work. */
   rank: z.optional(z.number()),
 });
 
-/** Of a share that has had a turn and has more waiting: when, and the key past which its next turn begins. */
+/** Kept for a share that has been served and has more waiting. Its next turn begins past the ticket key `after`. */
 const turn = z.object({ servedAt: z.number(), after: z.string() });
 
 const drainState = z.object({
@@ -24,7 +30,7 @@ const drainState = z.object({
   until: z.number(),
   /** Counts the wake-up calls that found the lease taken. */
   count: z.number(),
-  /** When the last call that a holder left for its successor arrives. */
+  /** When the delayed message arrives that a holder last left to wake its successor. */
   wakeAt: z.optional(z.number()),
   /** By the name of the budget. They hold until `claimsUntil`. */
   claims: z.record(z.string(), claim),
@@ -41,7 +47,7 @@ const stateKey = (cluster: string): ItemKey => ({ pk: PARTITIONS.drains, sk: clu
 export const readDrains = (table: Table): Promise<DrainState[]> =>
   collect(readItems(table, drainState, PARTITIONS.drains));
 
-/** Those whose claims still hold. */
+/** The drains whose claims have not lapsed. */
 export const claiming = (drains: readonly DrainState[], now: number): DrainState[] =>
   drains.filter(({ claimsUntil }) => claimsUntil > now);
 

@@ -95,7 +95,10 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
   };
 }
 
-/** DynamoDB leaves items unprocessed if it throttles a part of a batch, and throws one of the others if it throttles all. */
+/**
+ * DynamoDB leaves items unprocessed if it throttles a part of a batch. If it throttles all of it, it throws one of the
+ * other errors.
+ */
 const THROTTLED = [
   'UnprocessedError',
   'ThrottlingException',
@@ -103,7 +106,9 @@ const THROTTLED = [
   'RequestLimitExceeded',
 ];
 
-/** The SDK does not retry a batch that was throttled in part, and gives up on a whole one before a partition recovers. */
+/**
+ * The SDK does not retry a batch that was throttled in part, and gives up on a whole one before a partition recovers.
+ */
 async function inBatches<T>(requests: readonly T[], size: number, send: (batch: T[]) => Promise<T[]>): Promise<void> {
   const sendWhole = async (batch: T[]): Promise<void> => {
     let left = batch;

@@ -1,4 +1,7 @@
-/** What a stack has learnt of a cluster's guard by renewing its Lease. It is kept beside the renewal's row of the backlog. */
+/**
+ * What a stack has learnt of a cluster's guard by renewing its Lease. It is kept in the partition of the Lease as a
+ * target.
+ */
 import * as z from 'zod/mini';
 import { leaseOf, leaseReport } from '../model/lease.ts';
 import { span } from '../model/observation.ts';
@@ -10,12 +13,16 @@ import type { ItemKey, Table } from './table.ts';
 const guardRecord = z.extend(leaseReport, {
   /** When the first renewal ended. */
   since: z.number(),
-  /** The time of the sync that the last renewal followed, and why that renewal failed. */
+  /** The time of the sync that the last renewal followed. */
   triedFor: z.number(),
+  /** Why the last renewal failed. */
   error: z.optional(z.string()),
   /** The last renewal that arrived: the time that it vouches for, and for how long. */
   renewed: z.optional(z.object({ at: z.number(), lasts: z.number() })),
-  /** The last renewal before a break in them, and when the next one arrived. It goes once that is made up for. */
+  /**
+   * A break in the renewals: the last one before it, and when the next arrived. It is dropped once the break is made up
+   * for.
+   */
   interruption: z.optional(span),
   /** When the guard last checked in, by the stack's clock. */
   checkedInAt: z.optional(z.number()),

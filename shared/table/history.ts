@@ -26,11 +26,14 @@ const feedHistory = z.extend(feed, {
   triedAt: z.number(),
   /** No attempt begins before this time, because one is under way or is being backed off from. */
   notBefore: z.optional(z.number()),
-  /** The attempts in a row that have failed, or that found an old call still not routed. */
+  /** How many attempts in a row have failed, or have found an old call still not routed. */
   setbacks: z.optional(z.number()),
-  /** How much longer than one run the last whole read took. */
+  /** About how long the last complete read took beyond its first invocation. The next one starts that much earlier. */
   took: z.optional(z.number()),
-  /** A read that ran out of time. Its `runs` have got back to `before`, and it will move the cursor to `settles`. */
+  /**
+   * A read that ran out of time. History is read backwards, and in `runs` invocations it has got back to `before`. When
+   * it is done, the cursor moves to `settles`.
+   */
   unfinished: z.optional(z.object({ runs: z.number(), before: z.number(), settles: z.number() })),
   /** The id of a mark that was sent through the `events` queue. Reading goes on once it has a receipt. */
   awaited: z.optional(z.string()),
@@ -46,7 +49,9 @@ export const readHistory = (table: Table, of: Feed): Promise<FeedHistory | undef
 export const readHistories = (table: Table): Promise<FeedHistory[]> =>
   collect(readItems(table, feedHistory, PARTITIONS.history));
 
-/** Stores the next revision and returns it, or returns undefined if the item has been written since `value` was read. */
+/**
+ * Stores the next revision and returns it, or returns undefined if the item has been written since `value` was read.
+ */
 export async function replaceHistory(table: Table, value: FeedHistory): Promise<FeedHistory | undefined> {
   const isStored = await replaceItem(table, locate(value), value);
   return isStored ? { ...value, revision: value.revision + 1 } : undefined;

@@ -1,3 +1,4 @@
+/** The inventory has an entry for each object that discovery has seen. A sync compares each scan with it. */
 import * as z from 'zod/mini';
 import { edit, lifecycle } from '../model/activity.ts';
 import { composite } from '../model/composite.ts';
@@ -14,7 +15,9 @@ const pollDecision = z.object({
   /** The long poll that it is to have. Absent for none. */
   interval: z.optional(z.number()),
   at: z.number(),
-  /** When a review found that the change had left the backlog, although discovery had not seen it. */
+  /**
+   * When a review found that the change was no longer in the backlog, although discovery had not seen it on the object.
+   */
   endedBy: z.optional(z.number()),
   /** When its last grant was due, and the gap to the next. */
   grants: z.optional(z.object({ dueAt: z.number(), gap: z.number() })),
@@ -39,7 +42,10 @@ const entry = z.object({
   /** Its latest edits, oldest first. */
   edits: z.optional(z.array(edit)),
   ...pollFacts.shape,
-  /** Absent until this stack first changes its poll, or finds a long one that is its to take back. */
+  /**
+   * Absent until this stack first changes the object's poll, or finds a long poll on it that this stack has to take
+   * back.
+   */
   decided: z.optional(pollDecision),
 });
 

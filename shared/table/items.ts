@@ -1,10 +1,16 @@
+/**
+ * How values become items and back. Every item has a format version, and is validated as it is read. A reader refuses a
+ * version that it does not know. Queued messages, tokens, admin requests and exported routes follow the same rule.
+ */
 import * as z from 'zod/mini';
 import { DAY, SECOND } from '../clock.ts';
 import { problemsOf } from '../errors.ts';
 import { textAt, valueAt } from '../json.ts';
 import { type Item, type ItemKey, itemId, type Range, type Table } from './table.ts';
 
-/** The format of every item, in its field `v`. A new field must be optional; any other change needs a migration here. */
+/**
+ * The format of every item, in its field `v`. A new field must be optional; any other change needs a migration here.
+ */
 const ITEM_FORMAT = 1;
 
 /** How long the records for operators are kept, and so how far `explain`, `changes` and `report` can look back. */

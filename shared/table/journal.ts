@@ -1,4 +1,8 @@
-/** The journal holds every routed change, and every change that a poll found, for seven days, in the order in which they happened. */
+/**
+ * The journal holds every routed change, and every change that a poll found, for seven days. An entry's sort key is its
+ * position, which is its time and then a hash, so entries are read in the order in which they happened. `kubenudge
+ * changes` lists them, and `discover` sums them up into tallies once they are old enough to be judged.
+ */
 import * as z from 'zod/mini';
 import { hashOf } from '../digest.ts';
 import { CORRECTION_CAUSES } from '../model/activity.ts';
@@ -11,7 +15,7 @@ import { RETENTION, readItemsTolerantly, sortableTime, type TolerantReader, toIt
 import { PARTITIONS } from './partitions.ts';
 import type { Item, Range, Table } from './table.ts';
 
-/** A partition takes 1,000 writes a second, and the newest entries of each are all in one place. */
+/** The journal is sharded, because its writes all go to its newest end, and a partition takes 1,000 writes a second. */
 const SHARDS = ['0', '1', '2', '3'];
 
 /** Readers mostly stop early, and DynamoDB bills all that a page holds. */
@@ -23,11 +27,11 @@ const reached = z.object({
   outcome: z.enum(ROUTE_OUTCOMES),
   /** If it is absent, the target counts as `first` unless its entry is `continued`. */
   rank: z.optional(rank),
-  /** When the nudge is due that this very change scheduled, if it scheduled one. */
+  /** When the nudge that this change scheduled is due. Absent if the change scheduled none. */
   due: z.optional(z.number()),
-  /** Of an own write: when the controller last wrote before its present run of writes. */
+  /** For an own write, when the controller last wrote before its present run of writes. */
   priorWriteAt: z.optional(z.number()),
-  /** These three are as `OwnWriteRound` has them. */
+  /** See `OwnWriteRound` for these three. */
   neverConverges: z.optional(z.boolean()),
   stillDiverges: z.optional(z.boolean()),
   repeats: z.optional(z.boolean()),
@@ -49,7 +53,7 @@ const changeEntry = z.object({
   changedAt: z.number(),
   arrivedAt: z.number(),
   reached: z.array(reached),
-  /** These two are as `Change` has them. */
+  /** See `Change` for these two. */
   inHistory: z.optional(z.literal(true)),
   recovered: z.optional(z.literal(true)),
   /** Another entry has the first targets of this change. */
@@ -58,13 +62,13 @@ const changeEntry = z.object({
   late: z.optional(z.boolean()),
   /** It is there only to be tallied: the original was late, or its nudge or verdict was still open. */
   copy: z.optional(z.boolean()),
-  /** The position at which it was found open. */
+  /** The position of the entry that this is a copy of, if that was still open when it was to be tallied. */
   carriedFrom: z.optional(z.string()),
   /** What was decided of its correction while its nudge was still open. With no `by`, it was unannounced. */
   verdict: z.optional(verdict),
 });
 
-/** The unnamed writes that one process has seen since it last said. */
+/** The writes that named no resource, as one process of `route` has counted them since its last such entry. */
 const unnamedEntry = z.object({
   position: z.string(),
   unnamed: z.array(z.object({ feed: z.string(), service: z.string(), count: z.number() })),
@@ -85,7 +89,7 @@ export type UnnamedEntry = z.infer<typeof unnamedEntry>;
 export type StatusEntry = z.infer<typeof statusEntry>;
 export type JournalEntry = z.infer<typeof journalEntry>;
 
-/** Sorts before every position at or after that time. */
+/** A text that sorts before every position at or after that time. */
 export const startOf = (at: number): string => sortableTime(at);
 
 export const positionAt = (at: number, identity: string): string => `${startOf(at)}#${hashOf(identity, 16)}`;

@@ -1,3 +1,7 @@
+/**
+ * Leases in the table, which let one invocation at a time do a piece of work. They are unrelated to the guard's
+ * Kubernetes Lease.
+ */
 import { type Clock, type Deadline, SECOND, uniqueId } from '../clock.ts';
 import { toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
@@ -10,7 +14,9 @@ interface TableAccess {
 
 const ASK_AGAIN = SECOND / 4;
 
-/** Covers an invocation's wind-down past its deadline, and the difference between two clocks. */
+/**
+ * A lease outlasts the deadline by this, which covers the invocation's wind-down and the difference between two clocks.
+ */
 const LEASE_GRACE = 10 * SECOND;
 
 /**

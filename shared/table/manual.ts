@@ -1,3 +1,7 @@
+/**
+ * Manual routes are stored as any route is, by their key. This index has each again under its cluster, so that they can
+ * be listed.
+ */
 import * as z from 'zod/mini';
 import { hashOf } from '../digest.ts';
 import { kindId, objectName } from '../model/target.ts';

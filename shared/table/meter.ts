@@ -14,13 +14,13 @@ export const DAILY_HISTORY = 397 * DAY;
 /** One cluster's totals of one day in UTC, such as `2026-03-01`. It names no person, object, namespace or account. */
 const dailyTotal = z.object({ day: z.string(), cluster: z.string(), watched: z.number(), counts: readCounts });
 
-/** What a kind's last census went by, and its reads a day. */
+/** A kind's last census: a digest of what it was based on, and the reads a day that it found. */
 const countedKind = z.object({ basis: z.string(), at: z.number(), perDay: readCounts });
 
 const meter = z.object({
   /** When the last sync that was metered began. */
   at: z.number(),
-  /** The times in which the cluster kept syncing, oldest first. The last ends `at`. */
+  /** The periods in which the cluster kept syncing, oldest first. The last of them ends at `at`. */
   watched: z.array(span),
   /** By `kindId`. */
   kinds: z.record(z.string(), countedKind),
@@ -33,7 +33,7 @@ const meter = z.object({
   wokenUntil: z.number(),
 });
 
-/** How many reads a day a kind's polls make. It holds until the kind's next census. */
+/** A census says how many reads a day a kind's polls make. It holds until the kind's next census. */
 const census = z.object({ kind: z.string(), at: z.number(), perDay: z.array(readsLine) });
 
 /** The patches that one run of a drain handed out, other than those for events. */
@@ -56,7 +56,10 @@ export const replaceMeter = (table: Table, cluster: string, last: Meter | undefi
 
 export const censusKey = ({ kind, at }: Census): string => `census#${kind}#${sortableTime(at)}`;
 
-/** It outlasts a report's period, since the census that holds at its start is older than that. */
+/**
+ * A census is kept a day longer than a report can look back, since the one that holds at a report's start is older than
+ * that.
+ */
 export const putCensus = (table: Table, cluster: string, value: Census): Promise<boolean> =>
   table.put(toItem(keyOf(cluster, censusKey(value)), value, value.at + RETENTION + DAY));
 

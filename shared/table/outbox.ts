@@ -1,4 +1,7 @@
-/** What is still to be told to people, as notifications or Kubernetes Events, and what has been told already. */
+/**
+ * The outbox holds news, which is the changes that people are still to be told of, as notifications or Kubernetes
+ * Events. Each tick takes all of it at once, so a bulk change makes one notification.
+ */
 import * as z from 'zod/mini';
 import { DAY, HOUR } from '../clock.ts';
 import { caller } from '../model/caller.ts';
@@ -16,7 +19,7 @@ export const UNSENT_FOR = DAY;
 
 const news = z.object({
   of: z.enum(['outside-change', 'unannounced-change', 'unannounced-correction']),
-  /** That of its entry in the journal, and so the same whenever this is written again. */
+  /** The position of its entry in the journal, which stays the same if the news is written twice. */
   position: z.string(),
   /** The id of the cloud's event, if there was one. */
   event: z.optional(z.string()),
@@ -32,7 +35,10 @@ const storedNews = z.extend(news, { sk: z.string() });
 /** An event for the bus. `detail` is JSON. */
 const notification = z.object({ type: z.string(), at: z.number(), detail: z.string() });
 
-/** One write of this takes news from the outbox and stores its notifications, so a crash changes no notification's id. */
+/**
+ * What has been told. One conditional write of this item marks news as taken and stores the notifications made of it.
+ * They are sent only after that, so one that is sent again after a crash has the same id.
+ */
 const told = z.object({
   /** Counts the writes, and is the condition of the next. */
   revision: z.number(),
@@ -67,7 +73,7 @@ export const deleteNews = (table: Table, keys: readonly string[]): Promise<void>
 export const readTold = async (table: Table): Promise<Told> =>
   (await readItem(table, told, TOLD)) ?? { revision: 0, taken: [], unsent: [], feeds: {}, kinds: {} };
 
-/** Writes `next` if the stored item is still the one that it was made from, and gives what is then stored. */
+/** Stores `next` and returns it with its new revision, or returns undefined if another invocation wrote in between. */
 export async function replaceTold(table: Table, next: Told, now: number): Promise<Told | undefined> {
   // Notifications hold people's names, which must not stay if notifications are turned off meanwhile.
   const keepUntil = next.unsent.length > 0 ? now + UNSENT_FOR : undefined;

@@ -1,4 +1,6 @@
-/** Releases up to 0.2.0 kept paused nudges in a partition of their own. */
+/**
+ * A table may still hold parked nudges of format 1, in a partition of their own. They are only read and deleted here.
+ */
 
 import type { Nudge } from '../model/nudge.ts';
 import { nudgeOfFormat1 } from '../model/nudge-format.ts';

@@ -1,4 +1,7 @@
-/** What keeps the review of poll intervals from reading the whole inventory every minute. */
+/**
+ * The review decides which poll interval each object should have. These items spare it from reading the whole inventory
+ * every minute: it reads a kind again only if something has changed since that kind's last review.
+ */
 import * as z from 'zod/mini';
 import { collect } from '../collections.ts';
 import { kindId, objectName, type Target, target } from '../model/target.ts';
@@ -27,9 +30,9 @@ const review = z.object({
   at: z.number(),
   /** The feeds that its objects depend on. */
   feeds: z.array(z.string()),
-  /** A digest of those feeds' states, and of all else that it went by apart from the objects. */
+  /** A digest of those feeds' states, and of everything else that the review was based on apart from the objects. */
   basis: z.string(),
-  /** Where discovery stood with the kind. */
+  /** The position of the kind's cursor at the time: see `positionOf`. */
   position: z.string(),
   /** When time alone first changes a decision. */
   changesAt: z.optional(z.number()),
@@ -38,7 +41,9 @@ const review = z.object({
   unfinished: z.optional(z.object({ after: z.string(), lastCounts: z.optional(pollCounts) })),
 });
 
-/** An object that has changed while it had a long poll or was getting one, and so cannot wait for its kind's review. */
+/**
+ * Marks an object that changed while it had a long poll or was getting one. It cannot wait for its whole kind's review.
+ */
 const mark = z.object({ marked: target });
 
 const markOrReview = z.union([mark, review]);

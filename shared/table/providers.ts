@@ -14,7 +14,7 @@ export const readProviderFacts = async (table: Table, cluster: string): Promise<
 
 /** It writes only what has changed, since a write costs several times what a read does. */
 export async function updateProviderFacts(table: Table, cluster: string, facts: ProviderFacts): Promise<void> {
-  // Both have their fields in the schema's order, and JSON leaves out those that are undefined.
+  // Comparing the JSON is safe, since parsing puts the fields of both in the schema's order.
   const [stored, next] = [await readProviderFacts(table, cluster), providerFacts.parse(facts)];
   if (JSON.stringify(stored) !== JSON.stringify(next)) await table.put(toItem(providersKey(cluster), { facts }));
 }

@@ -1,4 +1,7 @@
-/** A receipt says that `route` has finished with an event. A call in history that had a route and has none was lost. */
+/**
+ * A receipt says that `route` has finished with an event. A call in history that had a route but has no receipt was
+ * lost.
+ */
 import * as z from 'zod/mini';
 import { DAY } from '../clock.ts';
 import { fromItem, toItem } from './items.ts';
@@ -20,11 +23,11 @@ const locate = (id: string): ItemKey => ({ pk: PARTITIONS.receipt(id), sk: 'rece
 
 const itemOf = (value: Receipt, now: number): Item => toItem(locate(value.id), value, now + KEPT_FOR);
 
-/** Each replaces the receipt of a recovered copy, since the event was then only late. */
+/** These replace the receipts of recovered copies, since those events have turned out to be only late. */
 export const putReceipts = (table: Table, ids: readonly string[], now: number): Promise<void> =>
   table.putMany([...new Set(ids)].map((id) => itemOf({ id }, now)));
 
-/** It leaves the receipt of an event that has arrived by itself meanwhile. */
+/** It does not replace the receipt of an event that has arrived by itself meanwhile. */
 export const putRecoveredReceipt = (table: Table, id: string, now: number): Promise<boolean> =>
   table.put(itemOf({ id, recovered: true }, now), { field: 'id', equals: undefined });
 

@@ -12,7 +12,9 @@ export const route = z.extend(scopedKey, {
   target,
   origin: z.enum(['discovered', 'manual']),
   addedBy: z.optional(z.string()),
-  /** No event from before this time can have taken it. A stored route may lack this, and is then taken to be old. */
+  /**
+   * No event from before this time can have followed the route. A stored route may lack this, and then counts as old.
+   */
   addedAt: z.optional(z.number()),
 });
 
@@ -32,7 +34,9 @@ export const routesFrom = (table: Table, key: string): Promise<Route[]> =>
 export const putRoutes = (table: Table, routes: readonly Route[]): Promise<void> =>
   table.putMany(routes.map((each) => toItem(routeKey(each), each)));
 
-/** Gives each route the time at which it was added. Those that are `known` may be stored already, and then keep theirs. */
+/**
+ * Gives each route the time at which it was added. Those that are `known` may be stored already, and then keep theirs.
+ */
 export async function dated(
   table: Table,
   routes: readonly Route[],

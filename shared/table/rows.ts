@@ -14,18 +14,18 @@ import { deleteTickets, putTickets, type Ticket, ticket } from './tickets.ts';
 const ROWS_AT_ONCE = 16;
 
 const row = z.object({
-  /** Is new with each write, and is the condition of the next. */
+  /** Each write sets a new random value, on condition that the one it read is still there. */
   revision: z.string(),
   waiting: z.array(ticket),
 });
 
-/** By uid, because a nudge for an object does nothing for its recreated namesake. */
+/** The key holds the uid, because a nudge for an object does nothing for a new object of the same name. */
 const rowKey = (target: Target): ItemKey => ({
   pk: PARTITIONS.target(targetId(target)),
   sk: `backlog#${target.uid ?? ''}`,
 });
 
-/** One text for each row. */
+/** Identifies a target's row, for use in sets and maps. */
 export const rowId = (target: Target): string => `${targetId(target)}#${target.uid ?? ''}`;
 
 /** All that waits for these targets. */
@@ -36,7 +36,10 @@ export async function readWaiting(table: Table, targets: readonly Target[]): Pro
 
 export interface RowChange {
   readonly target: Target;
-  /** Gives what is to wait from now on. A nudge that has no ticket gets one. It may be called more than once. */
+  /**
+   * Returns what is to wait from now on. A nudge that has no ticket then gets one. After a lost race it is called
+   * again.
+   */
   apply(waiting: readonly Nudge[]): readonly Nudge[];
 }
 
@@ -48,12 +51,13 @@ export interface ChangedRow {
 
 const hasTicket = (nudge: Nudge): nudge is Ticket => nudge.ticket !== undefined;
 
-/** Random, so that tickets of the same moment mix, and the children of one composite do not all stand together. */
+/** The id is random, so that tickets of the same moment mix and the children of one composite do not stand together. */
 const newTicket = (clock: Clock): string => clock.random().toString(36).slice(2);
 
 async function changeRow(table: Table, clock: Clock, { target, apply }: RowChange): Promise<ChangedRow> {
   const key = rowKey(target);
-  // A write whose answer is lost looks like a lost race, so what it removed has to be remembered.
+  // If a write succeeds and its answer is lost, the SDK's retry looks like a lost race. The next read then lacks what
+  // that write removed, so every ticket that was seen is remembered.
   const seen = new Map<string, Ticket>();
   return untilUncontended(clock, `the row of ${targetId(target)}`, async () => {
     const { revision, waiting: before = [] } = (await readItem(table, row, key)) ?? {};
@@ -72,10 +76,11 @@ async function changeRow(table: Table, clock: Clock, { target, apply }: RowChang
 }
 
 /**
- * Changes rows, each of another target, and brings their tickets into line. The order makes a crash harmless:
+ * Changes the rows of distinct targets, and updates their tickets to match. This order makes a crash harmless:
  * 1. The row is written. It alone says what waits.
  * 2. All its tickets are written, new or not, so that a repeat makes up for a crash after step 1.
- * 3. The old tickets are deleted. One that is left over leads the drain to the row, which it then puts right.
+ * 3. The old tickets are deleted. If a crash leaves one, the drain finds that its row does not hold it, and calls this
+ *    again with that ticket in `leftOver`.
  */
 export async function changeRows(
   { table, clock }: { readonly table: Table; readonly clock: Clock },

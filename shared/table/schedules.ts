@@ -1,3 +1,7 @@
+/**
+ * What `route` keeps for each target: its schedule (see functions/route/merge.ts), and its controller's last own write
+ * (see functions/route/own-writes.ts).
+ */
 import * as z from 'zod/mini';
 import { DAY, HOUR } from '../clock.ts';
 import { collect } from '../collections.ts';
@@ -31,7 +35,9 @@ const schedule = z.object({
   dueAt: z.number(),
   /** How long after `dueAt` the next may be. */
   gap: z.number(),
-  /** The event that answers for sending the message for `dueAt`. It is always among the causes. */
+  /**
+   * The id of the event that scheduled the nudge for `dueAt`, and so has to queue it. It is always among the causes.
+   */
   scheduledBy: z.optional(z.string()),
   /** Oldest first. */
   causes: z.array(cause),
@@ -40,7 +46,10 @@ const schedule = z.object({
 /** How many rounds in a row a controller's own writes may take, with no outside event or edit between them. */
 export const MOST_ROUNDS = 10;
 
-/** Polls keep a permanent diff writing, and must not restart its rounds. This is longer than any poll interval. */
+/**
+ * A target that never converges gets new rounds after this long with no own write. Each poll makes its controller write
+ * again, so this is longer than any poll interval.
+ */
 export const FORGIVE_AFTER = DAY + HOUR;
 
 /** A controller's last write to a target's resource. It is kept apart from the causes, which it would push out. */
@@ -75,7 +84,9 @@ export type Schedule = z.infer<typeof schedule>;
 
 const partitionOf = (target: Target): string => PARTITIONS.target(targetId(target));
 
-/** By uid, or a recreated object's event could merge into a nudge that is addressed to its predecessor. */
+/**
+ * The key holds the uid, or a recreated object's event could merge into a nudge that is addressed to its predecessor.
+ */
 const scheduleKey = (target: Target): ItemKey => ({ pk: partitionOf(target), sk: `schedule#${target.uid ?? ''}` });
 const ownWriteKey = (target: Target): ItemKey => ({ pk: partitionOf(target), sk: 'own-write' });
 

@@ -7,7 +7,7 @@ import { readItem, readItems, replaceItem, toItem } from './items.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
-/** When a signal was sent, of all the times that it has arrived. A stored item may have only `at`. */
+/** The times at which a signal was sent, counting only those that arrived. A stored item may have only `at`. */
 const arrivals = z.object({
   /** The latest time. */
   at: z.number(),
@@ -20,15 +20,17 @@ const arrivals = z.object({
 const feedArrivals = z.extend(arrivals, {
   ...feed.shape,
   revision: z.optional(z.number()),
-  /** Of a heartbeat: since when the feed has been subscribed, and `route` has written receipts for its events. */
+  /** For a heartbeat, since when the feed has been subscribed and `route` has been writing receipts for its events. */
   receiptsSince: z.optional(z.number()),
 });
 
 const canaryArrivals = z.extend(feedArrivals, {
-  /** The rule that it comes through, and all the rules of its sender. An older template's canary names neither. */
+  /** The rule that it comes through, and all the rules of its sender. A canary may name neither. */
   rule: z.optional(z.string()),
   rules: z.optional(z.array(z.string())),
-  /** The first and the last time that its sender had all the rules that the hub asked for. Null if there has been none. */
+  /**
+   * The first and the last time that its sender had all the rules that the hub asked for. Null if there has been none.
+   */
   proof: z.optional(z.nullable(z.object({ since: z.number(), at: z.number() }))),
 });
 
@@ -69,7 +71,7 @@ export function putCanary(table: Table, value: CanaryArrivals): Promise<boolean>
 
 /**
  * One item for each rule that a canary has ever come through, in one feed or in all. A stored item may lack `proof`.
- * Its canary was then all that the hub asked for, so a feed that was live stays so while its next canaries come in.
+ * Its sender is then taken to have had all the rules, so that an upgrade does not make a live feed unproven.
  */
 export async function readCanaries(table: Table, of?: Feed): Promise<CanaryArrivals[]> {
   const { pk, sk: prefix } = locate('canary', of);

@@ -1,4 +1,7 @@
-/** A stray event has a key that leads to objects only in other accounts or regions than its own, so it wakes none of them. */
+/**
+ * A stray event has a key that leads to objects only in other accounts or regions than its own, so it wakes none of
+ * them.
+ */
 import * as z from 'zod/mini';
 import { hashOf } from '../digest.ts';
 import { scopedKey } from '../model/key.ts';
@@ -11,7 +14,7 @@ const stray = z.extend(scopedKey, { action: z.string(), at: z.number() });
 
 export type Stray = z.infer<typeof stray>;
 
-/** A digest, since a key alone may fill a sort key. */
+/** The id is a hash, since a key can fill a sort key by itself. */
 export const strayId = ({ key, account, region }: Stray): string => hashOf(`${account} ${region} ${key}`, 16);
 
 export const putStrays = (table: Table, strays: readonly Stray[]): Promise<void> =>

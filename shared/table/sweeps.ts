@@ -1,3 +1,7 @@
+/**
+ * A sweep nudges many targets with no event, as after a gap in a feed. These are the sweeps under way, and the requests
+ * for them.
+ */
 import { isNotNil, minBy } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { collect } from '../collections.ts';
@@ -21,10 +25,15 @@ const sweepFilter = z.object({
   withNotices: z.optional(z.array(z.string())),
 });
 
-/** The last object or manual route that a sweep has dealt with. `section` is a kind, or stands for the manual routes. */
+/**
+ * The last object or manual route that a sweep has dealt with. `section` is a kind, or stands for the manual routes.
+ */
 const sweepCursor = z.object({ cluster: z.string(), section: z.string(), after: z.string() });
 
-/** A round of standing in is a sweep of the objects with long polls. Once an hour it also takes in others, of these feeds. */
+/**
+ * A round of standing in is a sweep of the objects with long polls. Once an hour it also takes in the other objects of
+ * the feeds that are in a gap, and `hourly` then selects those.
+ */
 const round = z.object({ hourly: z.optional(sweepFilter) });
 
 /** A sweep that has nudges left to queue. It is deleted when it has none. */
@@ -49,7 +58,7 @@ const sweep = z.object({
 const sweepRequest = z.object({
   /** Absent for a gap in the hub's own running, which concerns every feed. */
   of: z.optional(feedPart),
-  /** Since when. A stored item may lack this. */
+  /** Since when events were lost. A stored item may lack this. */
   from: z.optional(z.number()),
   notBefore: z.number(),
   /** The services with notices have been swept. The rest is swept only if history fails to get past the gap. */
@@ -92,7 +101,7 @@ const requestKey = (of: FeedPart | undefined): ItemKey => ({
   sk: of ? `${feedId(of)}#${of.service ?? ''}` : 'hub',
 });
 
-/** It takes the place of an open request, and so has to reach as far back as that one. */
+/** A new request replaces an open one for the same feed, so it keeps the earlier of their two starts. */
 export async function putSweepRequest(table: Table, request: SweepRequest): Promise<void> {
   const last = await readSweepRequest(table, request.of);
   const times = [request.from, last?.takenAt === undefined ? last?.from : undefined];
@@ -103,7 +112,10 @@ export async function putSweepRequest(table: Table, request: SweepRequest): Prom
 export const markTaken = (table: Table, requests: readonly SweepRequest[], takenAt: number, keepUntil: number) =>
   table.putMany(requests.map((request) => toItem(requestKey(request.of), { ...request, takenAt }, keepUntil)));
 
-/** No sweep follows, so a request that has been made anew in the meantime must stay open. */
+/**
+ * Closes a request that history has made up for. If it has been made anew meanwhile it stays open, since no sweep
+ * follows.
+ */
 export const markRecovered = (table: Table, request: SweepRequest, now: number): Promise<boolean> =>
   table.put(toItem(requestKey(request.of), { ...request, takenAt: now }, now), {
     field: 'notBefore',
@@ -126,7 +138,7 @@ export const readSweepTimes = async (table: Table): Promise<SweepTimes> =>
   (await readItem(table, sweepTimes, TIMES)) ?? { notBefore: 0 };
 
 export interface SweepState {
-  /** Those that are open. */
+  /** The requests that no sweep has taken yet. */
   readonly requests: readonly SweepRequest[];
   readonly sweeps: readonly Sweep[];
   readonly times: SweepTimes;

@@ -18,7 +18,9 @@ const kindSync = z.object({
   syncedAccounts: z.optional(z.string()),
   objects: z.number(),
   routes: z.number(),
-  /** The routes again, by the feed that they depend on. A stored item may lack this, and its inventory is then counted. */
+  /**
+   * The routes again, by the feed that they depend on. A stored item may lack this, and its inventory is then counted.
+   */
   routesByFeed: z.optional(z.record(z.string(), z.number())),
   /** The services that its routes lead from. A stored item may lack this, and its inventory then says. */
   services: z.optional(z.array(z.string())),
@@ -37,11 +39,13 @@ const clusterSync = z.object({
   failingKinds: z.number(),
   /** Why the sync could not even learn the cluster's kinds. */
   error: z.optional(z.string()),
-  /** The `WORKER_PROTOCOL` of the worker that reported last. Absent for protocol 1, and for a cluster with no worker. */
+  /**
+   * The `WORKER_PROTOCOL` of the worker that reported last. Absent for protocol 1, and for a cluster with no worker.
+   */
   workerProtocol: z.optional(z.number()),
   /** That worker has listed every kind afresh since this time. */
   listedSince: z.optional(z.number()),
-  /** A worker keeps its own. */
+  /** Absent for a cluster with a worker, which keeps this in memory. */
   rotation: z.optional(rotation),
 });
 
@@ -109,7 +113,10 @@ export const putProviderAccounts = (table: Table, cluster: string, accounts: Pro
 
 const relistRequest = z.object({ at: z.number() });
 
-/** When an operator last asked for every kind to be listed afresh. It is stored, as any later sync may be the one to do it. */
+/**
+ * When an operator last asked for every kind to be listed afresh. It is stored, as any later sync may be the one to do
+ * it.
+ */
 export const readRelistRequest = async (table: Table, cluster: string): Promise<number | undefined> =>
   (await readItem(table, relistRequest, keyOf(cluster, 'relist')))?.at;
 

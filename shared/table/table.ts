@@ -3,7 +3,7 @@ export interface ItemKey {
   readonly sk: string;
 }
 
-/** One text for each key. */
+/** Identifies a key, for use in sets and maps. */
 export const itemId = ({ pk, sk }: ItemKey): string => JSON.stringify([pk, sk]);
 
 export type Item = ItemKey & Readonly<Record<string, unknown>>;

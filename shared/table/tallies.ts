@@ -6,7 +6,7 @@ import { timeOf } from './journal.ts';
 import { PARTITIONS } from './partitions.ts';
 import type { ItemKey, Table } from './table.ts';
 
-/** `first` and `last` are the positions of its first and last entry. */
+/** The tally of a stretch of consecutive entries. `first` and `last` are the positions of its first and last entry. */
 const stretch = z.extend(tally, { first: z.string(), last: z.string() });
 
 export type Stretch = z.infer<typeof stretch>;

@@ -1,10 +1,22 @@
 /**
- * The order of a cluster's backlog. Each waiting nudge has a ticket here: a copy under a key that sorts it into its line.
+ * The order of a cluster's backlog. Each nudge that waits in a row also has a ticket, which is a copy of it under this
+ * sort key:
  *
- *   class / caller / pause / what it needs / account and service / kind / time and id
+ *   class / caller / pause / need  / account.service  / kind                     / time.id
+ *   1     / Xk3…   /       / patch / 111122223333.sqs / Queue.sqs.aws.upbound.io / 001933135628000.h7f…
+ *   └──── share ─────────┘
+ *   └──── line ────────────────────────────────────────────────────────────────┘
  *
- * So whatever keeps one ticket waiting keeps all with the same prefix waiting too, and the drain skips them unread.
- * Before the tickets stand the marks of the nudges that have been handed out and have no result yet.
+ * A share is one caller's work of one class, and shares take turns. A line is the part of a share that waits for one
+ * kind and service, oldest first. The need is `patch` if the nudge waits for room in its budgets, and `look` if it
+ * reads its object first.
+ *
+ * Whatever keeps one ticket waiting keeps all those with some prefix waiting too. If the budget of SQS is full, the
+ * drain skips to the end of that service's prefix, and does not read the tickets in between.
+ *
+ * Tickets are only an index of the rows. The drain clears away a ticket that its row does not hold.
+ *
+ * The same partition has a mark for each ticket that is in flight: handed out, with no result yet. Marks sort first.
  */
 import { uniqBy } from 'es-toolkit';
 import * as z from 'zod/mini';
@@ -19,19 +31,19 @@ export const ticket = z.extend(nudge, { ticket: z.string() });
 
 export type Ticket = z.infer<typeof ticket>;
 
-/** A ticket that has been handed out at `sentAt`. If it has no result by `until`, the attempt counts as failed. */
+/** The mark of a ticket that was handed out at `sentAt`. With no result by `until`, the attempt counts as failed. */
 const inFlight = z.object({
   handedOut: ticket,
   sentAt: z.number(),
   until: z.number(),
   toWorker: z.boolean(),
-  /** It went ahead of the classes, as a lone change. */
+  /** It went ahead of all classes as a lone change, which is one whose caller had nothing else waiting. */
   isLone: z.boolean(),
 });
 
 export type InFlight = z.infer<typeof inFlight>;
 
-/** How many parts of the key a group of tickets has in common. A share is one caller's work of one class. */
+/** The groups of tickets, each with the number of leading parts of the key that its tickets have in common. */
 export const GROUPS = { share: 3, need: 4, service: 5, line: 6 } as const;
 
 export type Group = keyof typeof GROUPS;
@@ -83,7 +95,7 @@ export const ticketsOf = (table: Table, cluster: string, prefix?: string): Async
     prefix === undefined ? { after: endOf(IN_FLIGHT) } : { prefix },
   );
 
-/** The tickets of a share, given by any of them, that wait to be patched. */
+/** The tickets of one share that wait for room in their budgets. `share` is any ticket of that share. */
 export const patchesOf = (table: Table, share: Ticket): AsyncIterable<Ticket> =>
   ticketsOf(table, share.target.cluster, `${prefixOf(share, 'share')}patch/`);
 
@@ -92,7 +104,9 @@ interface Page {
   readonly items: readonly { readonly sk: string; readonly item: unknown }[];
 }
 
-/** Reads a cluster's tickets at any key, a page at a time and no page twice. A small backlog takes a single query. */
+/**
+ * Reads a cluster's tickets from any key on. It keeps the pages that it has read, so a small backlog takes one query.
+ */
 export class TicketReader {
   readonly #table: Table;
   readonly #partition: string;

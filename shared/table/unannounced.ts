@@ -1,4 +1,7 @@
-/** What has been found to happen to a target with no event to announce it. Each finding costs the target its cover. */
+/**
+ * A finding says that a target changed with no event to announce it, or that it never converges. Either costs the
+ * target its cover.
+ */
 import * as z from 'zod/mini';
 import { collect, groupBy } from '../collections.ts';
 import { type Target, targetId } from '../model/target.ts';
@@ -7,7 +10,7 @@ import { PARTITIONS } from './partitions.ts';
 import { FORGIVE_AFTER } from './schedules.ts';
 import type { Table } from './table.ts';
 
-/** Each is also the reason that the verdict gives. */
+/** Each is also the reason that is given for why the target is not covered. */
 const FINDING_SORTS = ['never-converges', 'unannounced-correction', 'unannounced-change'] as const;
 
 export type FindingSort = (typeof FINDING_SORTS)[number];

@@ -1,12 +1,16 @@
 /**
- * Chooses what one step of a drain hands out. It only reads.
+ * Chooses the tickets that one step of a drain hands out. It only reads. Shares and lines are explained in
+ * shared/table/tickets.ts.
  *
- * 1. Each caller with a lone change gets one nudge.
+ * 1. Each caller with a lone change gets one nudge. A change is lone if its caller has had nothing else waiting.
  * 2. The classes follow in their order. Within a class, callers take turns, one nudge at a time.
- * 3. Within a caller's share, each line goes first in turn, and a line goes from its oldest ticket to its newest.
+ * 3. Within a caller's share, the lines take turns at going first, and each goes from its oldest ticket to its newest.
  *
- * A ticket that cannot go tells how many behind it cannot go either, and those are skipped. So a step reads about as
- * many pages as it has lines to serve, however long the lines are.
+ * So if a script has 5,000 changes waiting and Alice makes one, hers goes in the next step. If she makes 50, she and
+ * the script get every other nudge until hers are done.
+ *
+ * When a ticket cannot go, all those that wait for the same thing are skipped with it. So a step reads about as many
+ * pages as it has lines to serve, however long the lines are.
  */
 
 import { sortBy } from 'es-toolkit';
@@ -23,11 +27,12 @@ import type { Flight } from './in-flight.ts';
 import { OPEN_TURN_EVERY, type Precedence, type Room } from './room.ts';
 import { Share } from './share.ts';
 
+/** Bounds the drain's item. A share whose turn is forgotten counts as one that has not been served yet. */
 const MOST_TURNS_KEPT = 100;
 
 export interface Situation {
   readonly context: NudgeContext;
-  /** Absent if it has been removed. Its nudges then end as they are handed out. */
+  /** Absent if the cluster has been removed. Its nudges then end as they are handed out. */
   readonly cluster?: Cluster;
   readonly control: Control;
   readonly reader: TicketReader;
@@ -39,7 +44,10 @@ export interface Situation {
 
 export interface Chosen {
   readonly ticket: Ticket;
-  /** Room has been set aside for it. Any other is handed out to be read, and asks for room if it needs a patch. */
+  /**
+   * True if room in the budgets has been set aside for it. If not, it reads its object first, and asks for room if it
+   * needs a patch.
+   */
   readonly patches: boolean;
   readonly isLone: boolean;
 }
@@ -56,6 +64,7 @@ export async function choose(situation: Situation): Promise<Choice> {
   for (const share of shares.filter(({ isLone }) => isLone)) await step.serve(share, 'lone');
 
   const ranks = [...new Set(shares.map(({ rank }) => rank))];
+  // In an open turn the order of the classes is drawn by lot, so that none of them starves.
   const isOpenTurn = Math.floor(situation.now / SECOND) % OPEN_TURN_EVERY === 0;
   const shuffled = () =>
     sortBy(
@@ -87,6 +96,10 @@ interface Obstacle {
   readonly group?: Group;
 }
 
+/**
+ * The group of tickets that spend the same budget. A composite is no part of a ticket's key, so its children form no
+ * group.
+ */
 const GROUP_SHARING = { cluster: 'need', service: 'service', owner: undefined } as const;
 
 class Step {
@@ -113,7 +126,10 @@ class Step {
     });
   }
 
-  /** Goes on through a share until it has chosen a ticket to patch. False if the share has no more that can go. */
+  /**
+   * Goes on through a share until it has chosen one ticket to patch, and also chooses those on the way that only read.
+   * False if the share has nothing more that can go.
+   */
   async serve(share: Share, precedence: Precedence): Promise<boolean> {
     const { flight, now } = this.#situation;
     for (let ticket = await share.next(); ticket; ticket = await share.next()) {
@@ -145,7 +161,7 @@ class Step {
     return ticket.attempt.paced === true || context.isHealthy(cluster, ticket.target);
   }
 
-  /** If there is none, room has been set aside for the ticket. */
+  /** Why the ticket cannot go now. If nothing is in its way and it `patches`, this sets room aside for it. */
   async #obstacleTo(ticket: Ticket, patches: boolean, precedence: Precedence): Promise<Obstacle | undefined> {
     const { context, room, flight, now } = this.#situation;
     if (flight.has(ticket)) return { until: Number.POSITIVE_INFINITY };

@@ -1,7 +1,15 @@
 /**
- * Drains one cluster's backlog while it holds that cluster's lease. Each step hands out what the budgets have room for
- * now. The drain patches nothing itself, so nothing slow can hold it up. When the next step is more than a moment away,
- * it leaves a call for that time on the queue and ends.
+ * A drain hands out one cluster's backlog as the budgets allow. It is woken by a call, which is a message on the `bulk`
+ * queue that only names the cluster. One invocation at a time holds the cluster's lease, and takes a step about once a
+ * second:
+ *
+ * 1. It chooses the tickets that the budgets have room for now (choose.ts).
+ * 2. It charges their budgets, marks them as in flight, and sends them to `nudge` or the worker (hand-out.ts).
+ * 3. It publishes claims on the budgets that its other tickets wait for (room.ts).
+ *
+ * The drain patches nothing itself, so a slow webhook cannot hold it up. When its next step is more than a moment away,
+ * it leaves a delayed call on the queue and ends. If a call is lost or a holder crashes, the next tick of `discover`
+ * sends another.
  */
 
 import { partition } from 'es-toolkit';
@@ -28,13 +36,13 @@ import { Flight } from './in-flight.ts';
 import { type FullWindows, Room } from './room.ts';
 import { storeWoken } from './woken.ts';
 
-/** It is renewed after each step. If its holder crashes, the next call after this long takes over. */
+/** The lease is renewed after each step. If its holder crashes, the first call after this long takes it over. */
 const LEASE = 15 * SECOND;
 
 /** A holder looks this often for new work, since it is not told of any. */
 const STEP = SECOND;
 
-/** It waits this long at most for its next step. */
+/** The longest that a holder stays to wait for its next step. */
 const MOMENT = 3 * SECOND;
 
 /** No step begins this close to the end of the invocation. A successor goes on from there. */
@@ -79,10 +87,11 @@ async function takeSteps(context: NudgeContext, cluster: string, deadline: Deadl
     // Claims outlast the wait for the next step, so that nothing overtakes the waiting work meanwhile.
     state = { ...last, claims, turns, claimsUntil: Math.min(nextAt, now + LONGEST_DELAY) + MOMENT, until: now + LEASE };
     if (now + LAST_STEP > deadline.at || context.stopping?.aborted) {
+      // The invocation is nearly over. A lease that has ended lets the successor take over at once.
       await renewLease(table, { ...state, until: 0 }, now);
       return wakeDrain(context.queues, cluster);
     }
-    // If the step has outlasted the lease, the lease may be another's by now.
+    // If the step has outlasted the lease, another invocation may hold it by now, and it must not be released.
     if (nextAt > now + MOMENT && now < last.until && (await leave(context, state, nextAt))) return;
     if (!(await renewLease(table, state, now))) return;
     await clock.sleep(Math.max(Math.min(nextAt - clock.now(), STEP), 0));
@@ -91,7 +100,9 @@ async function takeSteps(context: NudgeContext, cluster: string, deadline: Deadl
   }
 }
 
-/** Undefined if another holds the lease. That one is then sure to look at the backlog again. */
+/**
+ * Takes the lease. It returns undefined if another holds it, and that holder is then sure to look at the backlog again.
+ */
 async function acquire(context: NudgeContext, cluster: string, drains: DrainState[]): Promise<DrainState | undefined> {
   const { table, clock } = context;
   const last = drains.find((each) => each.cluster === cluster);
@@ -102,11 +113,14 @@ async function acquire(context: NudgeContext, cluster: string, drains: DrainStat
   return (await takeLease(table, state, now)) ? state : undefined;
 }
 
-/** Releases the lease, and sees to it that a call arrives by `nextAt`. False if it has to look at the backlog again. */
+/**
+ * Releases the lease, and makes sure that a call arrives by `nextAt`. False if a call has come since the last step, in
+ * which case the holder has to look at the backlog again.
+ */
 async function leave({ table, queues, clock }: NudgeContext, state: DrainState, nextAt: number): Promise<boolean> {
   const now = clock.now();
   const { wakeAt = 0 } = state;
-  // If every holder left a call of its own, duplicates would never die out.
+  // A call that is already on its way is used if it comes in time. Otherwise duplicate calls would never die out.
   const needsCall = Number.isFinite(nextAt) && !(wakeAt > now + MOMENT && wakeAt <= nextAt);
   const callAt = Math.min(nextAt, now + LONGEST_DELAY);
   if (!(await releaseLease(table, needsCall ? { ...state, wakeAt: callAt } : state, now))) return false;
@@ -123,7 +137,8 @@ async function step(
   const { table, clock, config } = context;
   const reader = new TicketReader(table, name);
   const [recent, marks] = await Promise.all([context.control.recent(), reader.inFlight()]);
-  // Whoever lifts a pause or upgrades a worker calls the drain at once, so neither may be judged by an earlier read.
+  // Lifting a pause or upgrading a worker wakes the drain at once. A cached read could still show the old state, and
+  // the drain would then end with nothing to wake it. So a pause, or a worker's other version, is read again.
   const control = recent.pauses.length > 0 ? await context.control.fresh() : recent;
   const cluster = control.clusters.get(name);
   const hasWorker = cluster?.connection.type === 'worker';
@@ -132,7 +147,7 @@ async function step(
 
   const now = clock.now();
   const isOverdue = await overdueTest(context, name, marks, now);
-  // Once a cluster has no worker, that worker's results are refused.
+  // If the cluster has ceased to use a worker, `report` refuses that worker's results, so none is worth waiting for.
   const [overdue, flying] = partition(marks, (mark) => isOverdue(mark) || (mark.toWorker && !hasWorker));
   const flight = new Flight(config, hasWorker, marks, now);
   const room = new Room(table, name, drains, run.full, now);
@@ -143,7 +158,8 @@ async function step(
 
   // Room that was set aside for a ticket that was not sent is still there, so the next step follows at once.
   const goesOn = sent < choice.chosen.length || overdue.length > 0;
-  // Nearly every result comes within moments. Only for one that has not is it worth coming back.
+  // Nearly every result comes within moments, so the drain plans a wake-up only for the timeouts of those that have
+  // not.
   const awaited = flying.filter(({ sentAt }) => now - sentAt > MOMENT).map(({ until }) => until);
   return {
     claims: Object.fromEntries(room.claims),

@@ -1,4 +1,7 @@
-/** Hands chosen tickets to `nudge` or to the cluster's worker, and takes back those that no result came for. */
+/**
+ * Hands the chosen tickets to `nudge` or to the cluster's worker, and takes back those for which no result came. Each
+ * ticket gets a mark in the table while it is in flight, and `conclude` removes that mark when the result comes.
+ */
 
 import { partition } from 'es-toolkit';
 import pMap from 'p-map';
@@ -21,17 +24,21 @@ import { readsCausedBy } from './woken.ts';
 
 const AT_ONCE = { concurrency: 16 };
 
-/** A result is awaited for longer than an invocation of `nudge` can take. */
+/** How long a result is waited for. Even the first wait is longer than an invocation of `nudge` can take. */
 const PATIENCE = { first: 70 * SECOND, longest: HOUR };
 
 const NO_RESULT = 'it was handed out, and no result came back';
 
-/** A message to a worker that is down stays in its inbox, so each further one is sent after twice the wait. */
+/**
+ * The wait doubles each time that no result comes, or copies of a nudge would pile up in the inbox of a dead worker.
+ */
 function patienceFor({ attempt: { failure } }: Ticket): number {
   return Math.min(PATIENCE.first * 2 ** (failure?.reason === NO_RESULT ? failure.count : 0), PATIENCE.longest);
 }
 
-/** Returns those that their rows still hold. The others were left over by a crash or a race, and are cleared away. */
+/**
+ * Keeps the tickets that their rows still hold. The others were left over by a crash or a race, and are cleared away.
+ */
 async function stillWaiting<T>(context: NudgeContext, all: readonly T[], ticketOf: (each: T) => Ticket): Promise<T[]> {
   const targets = all.map((each) => ticketOf(each).target);
   const waiting = new Set((await readWaiting(context.table, targets)).map(({ ticket }) => ticket));
@@ -42,8 +49,9 @@ async function stillWaiting<T>(context: NudgeContext, all: readonly T[], ticketO
 }
 
 /**
- * Tells the marks whose time is up. One that waits longer than usual is also given up on once a later renewal of the
- * Lease has come back: the way is open then, so its own message must have been lost.
+ * Returns a test for whether a mark's time is up. A mark with a prolonged wait is also given up once a later renewal of
+ * the guard's Lease has come back. That proves that the way to the cluster is open, so the mark's own message must have
+ * been lost.
  */
 export async function overdueTest(
   { table }: NudgeContext,
@@ -70,8 +78,9 @@ export async function takeBack(context: NudgeContext, marks: readonly InFlight[]
 }
 
 export interface HandedOut {
-  /** How many were sent. The others have ended, were parked, or lost their room to someone who came in between. */
+  /** How many were sent. The others have ended, were parked, or found their budget full after all. */
   readonly sent: number;
+  /** Someone else charged a budget between the choice and the charge, so that a chosen ticket no longer fitted. */
   readonly lostRoom: boolean;
   readonly reads: readonly ReadsLine[];
 }
@@ -85,7 +94,7 @@ export async function handOut(
 ): Promise<HandedOut> {
   async function admitOne(each: Chosen): Promise<Chosen[]> {
     const nudge = { ...each.ticket, attempt: afterWaiting(each.ticket, now) };
-    // The attempt keeps its position, in case it is parked.
+    // This passes the ticket's own attempt, so that it keeps its place in line if it is parked.
     const result = await admit(context, { ...each.ticket, attempt: { ...each.ticket.attempt, parkedBy: undefined } });
     if (!('outcome' in result)) return [each];
     await conclude(context, nudge, result);
@@ -119,7 +128,7 @@ export async function handOut(
   try {
     await sendNudges(context.queues, hasWorker ? workerQueues(cluster.name).inbox : 'nudges', nudges);
   } catch (error) {
-    // No inbox may hold these, so nothing is gained by waiting longer than usual.
+    // The messages may never have been queued, so a prolonged wait would only delay the next attempt.
     const until = now + PATIENCE.first;
     await putInFlight(
       context.table,

@@ -1,4 +1,7 @@
-/** Caps what a cluster has in flight, so that a slow webhook or a dead worker takes up only a part of it. */
+/**
+ * Caps what a cluster has in flight, which is the nudges that have been handed out and have no result yet. One kind
+ * with a slow webhook can then take up only a part of the cap, and a dead worker's inbox does not fill up.
+ */
 import { clamp } from 'es-toolkit';
 import { SECOND } from '../../../shared/clock.ts';
 import type { Config } from '../../../shared/config/schema.ts';
@@ -10,7 +13,10 @@ import { SLOW_AFTER } from '../trouble.ts';
 /** A cluster may have ten seconds of its budget in flight, within these bounds. One kind may have half of that. */
 const CAP = { span: 10 * SECOND, least: 200, most: 1000 };
 
-/** A kind with this many slow calls gets no more. Lone changes have as many again, so that a backlog cannot shut them out. */
+/**
+ * A kind that has this many slow calls in flight gets no more. Lone changes have a separate allowance of the same size,
+ * so that a backlog cannot shut them out.
+ */
 const MOST_SLOW = 4;
 
 const ASK_AGAIN = { soonest: SECOND, latest: 30 * SECOND };
@@ -64,7 +70,7 @@ export class Flight {
     return this.#rows.has(rowId(target));
   }
 
-  /** Whether there is no room for the ticket: none in the cluster, or none for its kind. */
+  /** Which cap keeps the ticket from going, if any: the cluster's or its kind's. */
   fullFor({ target }: Ticket, isLone: boolean): 'cluster' | 'kind' | undefined {
     const { count, slow, slowLone } = this.#kinds.get(kindId(target)) ?? noLoad();
     if (isLone) return slowLone >= MOST_SLOW ? 'kind' : undefined;
@@ -72,7 +78,10 @@ export class Flight {
     return count >= this.#cap / 2 || slow >= MOST_SLOW ? 'kind' : undefined;
   }
 
-  /** When to see whether some have landed. The longer nothing could be sent, the longer that is likely to take. */
+  /**
+   * When to look again whether results have come. The longer nothing could be sent, the longer the wait is likely to
+   * last.
+   */
   get askAgainAt(): number {
     return this.#now + clamp((this.#now - this.#all.lastSentAt) / 4, ASK_AGAIN.soonest, ASK_AGAIN.latest);
   }

@@ -1,6 +1,10 @@
 /**
- * How much room the budgets have for one step of a drain. A service's budget spans clusters, so each drain publishes
- * claims that say what it has waiting, and leaves room for the claims that come before its own work.
+ * How much room the budgets have for one step of a drain.
+ *
+ * A service's budget is shared by all clusters, and each cluster has a drain of its own. So a drain that finds a budget
+ * full publishes a claim on it, and leaves room for the claims of others that come before its own work. If `prod` has
+ * changes waiting for SQS and `staging` has only a sweep, `staging` leaves the budget to `prod`. If both have changes,
+ * they take the budget's windows in turn.
  */
 import { sumBy } from 'es-toolkit';
 import { type NamedBudget, windowStart } from '../../../shared/delivery/budgets.ts';
@@ -8,16 +12,22 @@ import { readCharged } from '../../../shared/table/budgets.ts';
 import { type Claim, claiming, type DrainState } from '../../../shared/table/drains.ts';
 import type { Table } from '../../../shared/table/table.ts';
 
-/** In one window of so many, class does not count, so no class starves. A prime falls into step with no usual budget. */
+/**
+ * One turn in this many is open, which means that class does not count in it, so no class starves. The number is prime,
+ * so that open turns do not fall into step with the period of a usual budget.
+ */
 export const OPEN_TURN_EVERY = 31;
 
-/** The claims that one drain publishes. They are found in order of precedence, so those left out matter least. */
+/** The most claims that one drain publishes. They are found in order of precedence, so those left out matter least. */
 const MOST_CLAIMS = 50;
 
-/** A lone change comes before every class. Other work has its class's place in `WORK_CLASSES`. */
+/** A lone change comes before every class. Other work goes by the index of its class in `WORK_CLASSES`. */
 export type Precedence = 'lone' | number;
 
-/** Windows that were found full. They stay so, and a holder keeps them so as not to ask about each composite at every step. */
+/**
+ * The budgets' windows that were found full. A window stays full, so remembering it spares a read for each composite at
+ * every step.
+ */
 export type FullWindows = Set<string>;
 
 export class Room {
@@ -60,7 +70,10 @@ export class Room {
     return used;
   }
 
-  /** Clusters whose waiting work is of the same class take the windows in turn. */
+  /**
+   * How much of a budget's window is left to other clusters. That is all of it if it is another's turn, and otherwise
+   * enough for their lone changes. The clusters with the most urgent class of work take the windows in turn.
+   */
   #leftToOthers({ name, nudges, per }: NamedBudget, precedence: Precedence): number {
     if (precedence === 'lone') return 0;
     const claims = this.#rivals.map(({ cluster, claims }) => ({ cluster, lone: 0, ...claims[name] }));

@@ -4,14 +4,21 @@ import { endOf, type Group, prefixOf, type Ticket, type TicketReader } from '../
 
 type Turn = DrainState['turns'][string];
 
-/** Children of composites that have no room are passed over one by one. After this many, the next step goes on from there. */
+/**
+ * The children of a composite whose budget is full have to be passed over one by one. After this many tickets a share
+ * stops, and the next step goes on from there.
+ */
 const MOST_PASSED_OVER = 2000;
 
-/** One caller's tickets of one class. A step goes round them once, from where the share's last turn says. */
+/**
+ * A cursor over one caller's tickets of one class. It starts where the share's last turn left off, wraps around at the
+ * end, and stops when it is back at its start.
+ */
 export class Share {
   readonly prefix: string;
+  /** The index of its class in `WORK_CLASSES`. */
   readonly rank: number;
-  /** It is prompt work, and has not had a turn since it began to wait. */
+  /** True for warnings, manual nudges and changes whose share has not been served since it began to wait. */
   readonly isLone: boolean;
   servedAt: number | undefined;
   readonly #reader: TicketReader;
@@ -37,7 +44,7 @@ export class Share {
     return this.#passedOver >= MOST_PASSED_OVER;
   }
 
-  /** Undefined once it has come round. */
+  /** The next ticket, or undefined once the cursor is back at its start or has been cut short. */
   async next(): Promise<Ticket | undefined> {
     const end = this.#hasWrapped ? this.#start : endOf(this.prefix);
     if (this.isCutShort) return undefined;
@@ -57,7 +64,10 @@ export class Share {
     this.servedAt = now;
   }
 
-  /** Skips a ticket that cannot go, with the rest of its `group`. `lacksRoom` says that nothing else kept it from a patch. */
+  /**
+   * Skips a ticket that cannot go, with the rest of its `group`. `lacksRoom` says that it was ready to be patched, and
+   * was kept back only by a budget or by the cap on what is in flight.
+   */
   passOver(ticket: Ticket, group: Group | undefined, lacksRoom: boolean): void {
     if (lacksRoom) this.#firstLine ??= prefixOf(ticket, 'line');
     if (group) this.#at = endOf(prefixOf(ticket, group));
@@ -65,7 +75,10 @@ export class Share {
     this.#passedOver++;
   }
 
-  /** Undefined if nothing is left waiting, so that its caller's next change is a lone one again. */
+  /**
+   * What the next step has to know. Undefined if nothing waits for room, so that the caller's next change is lone
+   * again.
+   */
   nextTurn(): Turn | undefined {
     const { servedAt } = this;
     if (this.isCutShort) return { servedAt: servedAt ?? 0, after: this.#at };

@@ -1,4 +1,7 @@
-/** Counts the wake-ups that no event asked for, since they count against savings. The journal has the others. */
+/**
+ * Counts the nudges that no event asked for, since the reads that they cause reduce the savings. The journal counts
+ * those for events.
+ */
 import type { Nudge } from '../../../shared/model/nudge.ts';
 import type { Purpose } from '../../../shared/model/purposes.ts';
 import type { ReadCause, ReadsLine } from '../../../shared/model/reads.ts';
@@ -14,7 +17,9 @@ const CAUSES: Partial<Record<Purpose, ReadCause>> = {
   withdrawal: 'withdrawals',
 };
 
-/** The read that a nudge with a permit will cause. One that has failed or been held was counted at its first attempt. */
+/**
+ * The read that a nudge with a permit will cause. One that has failed or been held was counted at its first attempt.
+ */
 export function readsCausedBy({ purpose, target, account, attempt }: Nudge): ReadsLine[] {
   const cause = CAUSES[purpose];
   if (!cause || attempt.failure || attempt.heldSince !== undefined) return [];
@@ -22,7 +27,7 @@ export function readsCausedBy({ purpose, target, account, attempt }: Nudge): Rea
   return [{ cluster, kind: kindId(target), account, namespace, counts: { [cause]: 1 } }];
 }
 
-/** One write for a whole run of the drain. Delivery is right without it. */
+/** Stores the counts of a whole run of the drain in one write. No nudge depends on it, so it never rejects. */
 export async function storeWoken(ports: Ports, cluster: string, lines: readonly ReadsLine[]): Promise<void> {
   if (lines.length === 0) return;
   try {
