@@ -1,4 +1,4 @@
-/** The minute's care of one cluster's backlog. */
+/** Looks after one cluster's backlog once a minute: wakes its drain, and estimates how long it will take. */
 import { sumBy } from 'es-toolkit';
 import { adoptParked } from '../../shared/backlog/parked.ts';
 import { type Deadline, MINUTE, SECOND } from '../../shared/clock.ts';
@@ -10,13 +10,16 @@ import type { Ports } from '../../shared/runtime/ports.ts';
 import { type Backlog, readCountedBacklogs, replaceBacklogs } from '../../shared/table/budgets.ts';
 import { patchesOf, TicketReader } from '../../shared/table/tickets.ts';
 
-/** Counting reads every ticket that waits for a budget, so a larger backlog is counted less often. */
+/** Counting reads every waiting ticket, so a backlog is counted a minute later for each so many nudges. */
 const COUNTED_A_MINUTE = 10_000;
 
 /** A shorter wait than this is not worth an operator's attention. */
 const LONG_WAIT = 20 * SECOND;
 
-/** Makes up for a call that was lost, and for a holder that crashed. A failure must not keep the cluster from its sync. */
+/**
+ * Wakes the drain if anything waits, since the message that should have woken it may be lost, or the drain may have
+ * crashed. A failure is only logged, so that the cluster is still synced.
+ */
 export async function tendBacklog(ports: Ports, cluster: string, { signal }: Deadline): Promise<void> {
   const { table, queues, telemetry } = ports;
   try {
@@ -27,7 +30,10 @@ export async function tendBacklog(ports: Ports, cluster: string, { signal }: Dea
   }
 }
 
-/** For `status` and the alarm. What other clusters have waiting for the same service is left out, so it may take longer. */
+/**
+ * Stores when the backlog of each account and service will be worked off, for `status` and the alarm. The estimate
+ * leaves out what other clusters have waiting for the same service, so it can be too early.
+ */
 export async function countBacklog(
   { table, clock, config }: Ports,
   cluster: string,

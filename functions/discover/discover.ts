@@ -1,3 +1,11 @@
+/**
+ * The `discover` function has three sorts of invocation.
+ *
+ * - The tick comes from the schedule every minute, and starts the other two (`tick.ts`).
+ * - One for each cluster syncs its routes (`shared/discovery/sync.ts`), reviews its long polls
+ *   (`shared/polls/review.ts`) and meters its savings (`meter.ts`).
+ * - One for a batch of feeds reads their history (`shared/history/plan.ts`).
+ */
 import type { Deadline } from '../../shared/clock.ts';
 import type { RequestSync, SyncRequest } from '../../shared/discovery/request.ts';
 import type { HistoryContext } from '../../shared/history/read.ts';
@@ -9,7 +17,10 @@ import type { NotifyContext } from './notify/notify.ts';
 import { type SyncContext, type SyncResult, syncCluster } from './sync.ts';
 import { tick } from './tick.ts';
 
-/** Lambda's own guard against a function that invokes itself is off. Past this, the schedule carries the work on. */
+/**
+ * A sync that runs out of time invokes this function again. Lambda's detection of such loops is turned off, so this is
+ * the only bound. Past it, the next tick goes on with the work.
+ */
 const MOST_CONTINUATIONS = 10;
 
 export interface DiscoverContext extends HistoryContext, NotifyContext, RenewalContext, SyncContext {

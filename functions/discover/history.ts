@@ -1,4 +1,7 @@
-/** The tick orders the reads of history that are due. Other invocations carry them out, so that no read holds the tick up. */
+/**
+ * The tick orders the reads of history that are due. Other invocations carry them out, so that a slow read cannot hold
+ * up the tick.
+ */
 import { chunk } from 'es-toolkit';
 import type { Deadline } from '../../shared/clock.ts';
 import { cloudOfFeed } from '../../shared/clouds/index.ts';
@@ -38,7 +41,7 @@ export async function orderHistories(
   await Promise.all(requests);
 }
 
-/** They run side by side, so that a feed which hangs or is throttled holds up no other. */
+/** The feeds are read side by side, so that one which hangs or is throttled holds up no other. */
 export async function readHistories(
   context: HistoryContext,
   orders: readonly HistoryOrder[],

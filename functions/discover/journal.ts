@@ -1,4 +1,11 @@
-/** Judges the journal's corrections and changes of status, and sums its entries up, each `timing.explainsFor` after it happened. */
+/**
+ * Turns the journal into the sums that `report` reads, so that neither `nudge` nor a worker has to write any.
+ *
+ * The journal has an entry for each routed change, and for each change that discovery saw in a status. Once an entry is
+ * `timing.explainsFor` old, a tick looks up what came of it (`shared/evidence/assess.ts`). The figures of a run of
+ * consecutive entries, called a stretch, are stored as one item. An entry is open if its nudge has not ended or its
+ * verdict has to wait. It is then copied to a later time in the journal, and counted there.
+ */
 import pMap from 'p-map';
 import { DAY, type Deadline, SECOND } from '../../shared/clock.ts';
 import type { Config } from '../../shared/config/schema.ts';
@@ -37,7 +44,8 @@ export async function tallyJournal(context: TallyContext, control: Control, dead
   const { explainsFor } = config.timing;
   const stopAt = Math.min(clock.now() + WORK_FOR, deadline.at);
   const until = startOf(clock.now() - explainsFor);
-  // What a stretch carries over lands `explainsFor` or more ahead, which has to be past the stretch's own end.
+  // An open entry is copied at least `explainsFor` ahead. A stretch is shorter than that, or the cursor would move past
+  // a copy that was never counted.
   const fits = (entry: JournalEntry, first: JournalEntry): boolean =>
     timeOf(entry.position) < timeOf(first.position) + explainsFor;
 
@@ -49,21 +57,21 @@ export async function tallyJournal(context: TallyContext, control: Control, dead
       const [first, last] = [slice.at(0)?.position, slice.at(-1)?.position];
       telemetry.measure('journal.lag', (timeOf(until) - timeOf(first ?? until)) / SECOND);
       if (first === undefined || last === undefined) return;
-      await settle(context, await assess(context, control, slice), { first, last });
+      await storeStretch(context, await assess(context, control, slice), { first, last });
       after = last;
     } while (clock.now() < stopAt);
   });
 }
 
-/** Every write can be repeated, and the stretch comes last, so a crash loses nothing. */
-async function settle(
+/** Every write can be repeated, and the stretch that moves the cursor is written last, so a crash loses nothing. */
+async function storeStretch(
   { table, clock, config, telemetry }: TallyContext,
   assessments: readonly Assessment[],
   span: { first: string; last: string },
 ): Promise<void> {
   const misses = assessments.flatMap((each) => missOf(each) ?? []);
-  const marks = misses.flatMap((miss) => miss.targets.map((target) => ({ ...miss, target })));
-  await pMap(marks, ({ target, action, at, of }) => putUnannounced(table, target, action, at, of), AT_ONCE);
+  const findings = misses.flatMap((miss) => miss.targets.map((target) => ({ ...miss, target })));
+  await pMap(findings, ({ target, action, at, of }) => putUnannounced(table, target, action, at, of), AT_ONCE);
   if (config.notifications && misses.length > 0) await putNews(table, misses, clock.now());
 
   const copies = assessments.map((each) => carriedOver(each, config.timing.explainsFor));
@@ -88,7 +96,7 @@ interface Miss {
   readonly targets: readonly Target[];
 }
 
-/** A copy that carries its verdict was reported when that was reached. */
+/** A copy that already holds a verdict is no new miss, since it was reported when that verdict was reached. */
 function missOf({ entry, verdict }: Assessment): Miss | undefined {
   if (!verdict || verdict.by) return undefined;
   const { position } = entry;
@@ -112,7 +120,7 @@ function missOf({ entry, verdict }: Assessment): Miss | undefined {
   };
 }
 
-/** The copy by which an open entry is looked at again, each time after twice as long. */
+/** The copy of an open entry for a later look. The wait doubles with each copy. */
 function carriedOver({ entry, verdict, open }: Assessment, explainsFor: number): JournalEntry | undefined {
   if (!open || 'unnamed' in entry) return undefined;
   const { position, arrivedAt } = entry;

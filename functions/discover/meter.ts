@@ -1,6 +1,13 @@
 /**
- * Keeps what a cluster's savings are worked out from. It takes a census of a kind's polls when they may have changed,
- * notes that the cluster is still watched, and adds the time since its last run to the daily totals.
+ * Keeps the figures from which `report` works out a cluster's savings. The meter runs after a sync, and does three
+ * things.
+ *
+ * - It takes a census of each kind whose polls may have changed: how many reads a day the kind's objects make, and
+ *   would make without kubenudge, by account and namespace.
+ * - It notes that the cluster is still being synced, since no savings are claimed for any other time.
+ * - It adds the time since its last run to the day's totals, along with the reads that kubenudge's own patches caused.
+ *
+ * A census that spares 1,000 reads a day, and holds for six hours of syncs, thus counts as 250 reads saved.
  */
 import { sumBy } from 'es-toolkit';
 import { DAY, type Deadline, HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
@@ -18,7 +25,8 @@ import {
   totalOf,
 } from '../../shared/model/reads.ts';
 import { kindId } from '../../shared/model/target.ts';
-import { createKindLookup, type ServedKind } from '../../shared/polls/stand-in.ts';
+import { waitBeforeRereading } from '../../shared/polls/plan.ts';
+import { createKindLookup, type KindWithProvider } from '../../shared/polls/stand-in.ts';
 import { assumedIntervals } from '../../shared/providers/find.ts';
 import type { Ports } from '../../shared/runtime/ports.ts';
 import { recordFailed } from '../../shared/runtime/telemetry.ts';
@@ -44,21 +52,27 @@ import { readProviderFacts } from '../../shared/table/providers.ts';
 import { readClusterSync, readKindSyncs } from '../../shared/table/syncs.ts';
 import { readStretches, readTallied } from '../../shared/table/tallies.ts';
 
-/** A run follows the last after this long, or after the shortest poll. So a change is misjudged by one read an object. */
-const LONGEST_REST = 10 * MINUTE;
+/**
+ * The meter runs this often, or once in the shortest poll interval of the cluster's providers if that is less. So
+ * noticing a change late costs the figures at most one read for each object.
+ */
+const LONGEST_WAIT = 10 * MINUTE;
 
-/** A census reads every entry of its kind, so a large kind waits for its next, up to an hour. */
-const COUNTED_A_MINUTE = 250;
-
-/** A paused object, or an interval that someone else set, shows in no count of the kind. This finds them. */
+/**
+ * A census is taken again after this long in any case, since no stored count shows that an object has been paused or
+ * that a user has set its interval.
+ */
 const CENSUS_LASTS = 6 * HOUR;
 
-/** A drain's count may be stored a little after the time that it bears. */
+/** The time allowed for a write to the table. A drain's count may be stored this long after the time that it bears. */
 const WRITE_TAKES = 10 * SECOND;
 
 export type MeterCluster = (cluster: string, deadline: Deadline) => Promise<void>;
 
-/** A warm process remembers when each cluster is next due, so most syncs cost no call. A failure loses no count. */
+/**
+ * A warm process remembers when each cluster is next due, so after most syncs the meter makes no call. A failure is
+ * only logged, because the next run covers the same time.
+ */
 export function createMeter(ports: Ports): MeterCluster {
   const { clock, telemetry } = ports;
   const dueAt = new Map<string, number>();
@@ -73,7 +87,10 @@ export function createMeter(ports: Ports): MeterCluster {
   };
 }
 
-/** Resolves to how long the next run can wait. The meter is written last, so a crash only has the run repeated. */
+/**
+ * Resolves to how long the next run can wait. The meter's own item is written last, so after a crash the run is
+ * repeated.
+ */
 async function meterCluster(ports: Ports, name: string, deadline: Deadline): Promise<number> {
   const { table, telemetry } = ports;
   const [{ clusters }, sync, last] = await Promise.all([
@@ -115,14 +132,14 @@ async function meterCluster(ports: Ports, name: string, deadline: Deadline): Pro
     telemetry.measure('polls.reads-saved', spared - causedIn(caused));
 
   const isChanging = sumBy(reviews, ({ counts }) => counts.granting + counts.withdrawing) > 0;
-  return isChanging ? 0 : Math.min(LONGEST_REST, ...listed.flatMap(({ provider }) => provider.poll ?? []));
+  return isChanging ? 0 : Math.min(LONGEST_WAIT, ...listed.flatMap(({ provider }) => provider.poll ?? []));
 }
 
 interface Survey {
   readonly cluster: Cluster;
   readonly at: number;
   /** The kinds that have objects and can be listed. */
-  readonly listed: readonly ServedKind[];
+  readonly listed: readonly KindWithProvider[];
   readonly reviews: readonly Review[];
   readonly last: Meter['kinds'];
 }
@@ -148,15 +165,14 @@ async function countKinds(ports: Ports, survey: Survey, deadline: Deadline): Pro
 }
 
 function isDue(known: CountedKind | undefined, basis: string, objects: number, now: number): boolean {
-  const rest = Math.min(Math.floor(objects / COUNTED_A_MINUTE) * MINUTE, HOUR);
-  return !known || now - known.at >= (known.basis === basis ? CENSUS_LASTS : rest);
+  return !known || now - known.at >= (known.basis === basis ? CENSUS_LASTS : waitBeforeRereading(objects, HOUR));
 }
 
 /** Undefined if time runs out. */
 async function takeCensus(
   { table, clock }: Ports,
   cluster: Cluster,
-  kind: ServedKind,
+  kind: KindWithProvider,
   deadline: Deadline,
 ): Promise<ReadsLine[] | undefined> {
   const isLate = (): boolean => clock.now() > deadline.at - WRITE_TAKES;
@@ -170,7 +186,10 @@ async function takeCensus(
   return fitLines(lines);
 }
 
-/** The reads that kubenudge has caused in a cluster and that the daily totals lack, with the cursors past them. */
+/**
+ * The reads that kubenudge has caused in a cluster since the last run, and the cursors that lie past them. Patches for
+ * events are counted in the journal's tallies, and the drain counts all others.
+ */
 async function causedSince(
   ports: Ports,
   cluster: string,

@@ -1,4 +1,19 @@
-/** Decides when the stack starts a sweep or a round of standing in, and of what. No I/O: the time is a parameter. */
+/**
+ * Decides when the stack starts a sweep or a round of standing in, and of what. No I/O: the time is a parameter.
+ *
+ * Both nudge targets that have had no event. A round bridges an outage while it lasts, and takes in only the objects
+ * that would otherwise wait for a slow poll. A sweep follows the outage, and takes in every target of the feed. With
+ * the default settings, and a feed whose history cannot be read:
+ *
+ *   10:00  The feed's last heartbeat is sent.
+ *   10:17  The feed turns silent. A round starts, and then another every ten minutes.
+ *   11:00  A heartbeat arrives, and `route` stores a request for a sweep.
+ *   11:01  If the canaries are back too, one sweep serves this request and all others that are due.
+ *
+ * Where history is being read, it recovers the lost API calls. It lacks the notices that services send by themselves,
+ * such as an instance's change of state. Rounds and sweeps then take in only those services (`WITH_NOTICES`), and the
+ * request stays open until history has been read past the gap. If history fails first, the whole feed is swept.
+ */
 
 import { uniqBy } from 'es-toolkit';
 import { someOf } from '../../shared/abridge.ts';
@@ -21,18 +36,19 @@ import {
 } from '../../shared/table/sweeps.ts';
 
 /**
- * The least time between two automatic sweeps: seven minutes by default, which is more than lies between two
- * heartbeats. Feeds that return together show it one by one over that time, and then share a sweep.
+ * The least time between two automatic sweeps. The default is seven minutes, which is longer than a heartbeat's
+ * interval. Feeds that recover together send their first heartbeats at different times, and this lets them share a
+ * sweep.
  */
 export const sweepSpacing = (silentAfter: number): number => Math.round(silentAfter * (7 / 17));
 
-/** History is read more often in a gap. It gets this long to pick up that pace, once the gap shows. */
+/** History is read more often during a gap. After a feed turns silent, it has this long to reach that pace. */
 const HISTORY_SPEEDS_UP = 5 * MINUTE;
 
 export interface SweepSituation extends SweepState {
   readonly config: Config;
   readonly feeds: readonly FeedStatus[];
-  /** What the clusters that get nudges may have. */
+  /** Whether any cluster outside shadow mode may have long polls, or a provider with a long flag. */
   readonly mayHave: { readonly longPolls: boolean; readonly longFlags: boolean };
   readonly now: number;
 }
@@ -43,7 +59,7 @@ export interface SweepPlan {
   readonly start?: Start;
   /** The requests that the new sweep serves. */
   readonly taken: readonly SweepRequest[];
-  /** What stays open of those, since the sweep takes in only the services with notices. */
+  /** The requests to store in place of taken ones, where the sweep takes in only the services with notices. */
   readonly leftToHistory: readonly SweepRequest[];
   /** The requests that need no more sweeping, since history has been read past their gaps. */
   readonly recovered: readonly SweepRequest[];
@@ -64,14 +80,14 @@ function hasHistory({ config, requests, now }: SweepSituation, feed: FeedStatus,
   if (!feed.history) return false;
   const isNewGap = now - (feed.provenAt ?? 0) < config.timing.silentAfter + HISTORY_SPEEDS_UP;
   const { makesUp, routed } = historyCover(isNewGap ? { ...feed, state: 'live' } : feed, now, config.timing);
-  // History was not read while the hub was down. It may catch up until the sweep for that is due.
+  // History was not read while the hub was down, so it may be behind until the sweep for the hub's gap is due.
   const isCatchingUp =
     feed.history.state === 'read' && requestsFor(feed, requests).some(({ of, notBefore }) => !of && now < notBefore);
   const reachesBack = routed !== undefined && routed.from <= since;
   return reachesBack && (makesUp || isCatchingUp) && servicesWithNotices(config) !== 'any';
 }
 
-/** Since when a feed has lost events that no sweep has made up for. */
+/** The earliest time at which a feed may have lost an event that no sweep has made up for. */
 const firstLoss = ({ requests }: SweepSituation, feed: FeedStatus): number =>
   Math.min(feed.provenAt ?? 0, ...requestsFor(feed, requests).flatMap((request) => lostSince(feed, request)));
 
@@ -82,8 +98,9 @@ const lostPartOf = (situation: SweepSituation, feed: FeedStatus): FeedPart =>
     : partOf(feed);
 
 /**
- * A signal that overtook another in a queue asks for a sweep, and then the other closes the gap. Such a request stays
- * open, because it looks the same as one whose gap is about to be stored.
+ * Leaves out the requests whose gap is not stored. Say that the heartbeat of 10:10 overtakes that of 10:05 in the
+ * queue. It finds a gap and requests a sweep, and the late heartbeat then closes the gap. Such a request is not
+ * deleted, because a request whose gap is just about to be stored looks the same.
  */
 function realRequests({ feeds, requests }: SweepSituation): SweepRequest[] {
   const byId = new Map(feeds.map((feed) => [feedId(feed), feed]));
@@ -97,11 +114,11 @@ function realRequests({ feeds, requests }: SweepSituation): SweepRequest[] {
 export function planSweep(situation: SweepSituation): SweepPlan {
   const { config, feeds, sweeps, times, now } = situation;
   const byId = new Map(feeds.map((feed) => [feedId(feed), feed]));
-  const feedOf = ({ of }: SweepRequest) => (of && of.service === undefined ? byId.get(feedId(of)) : undefined);
+  const wholeFeedOf = ({ of }: SweepRequest) => (of && of.service === undefined ? byId.get(feedId(of)) : undefined);
   const requests: SweepRequest[] = [];
   const recovered: SweepRequest[] = [];
   for (const request of realRequests(situation)) {
-    const feed = request.leftToHistory ? feedOf(request) : undefined;
+    const feed = request.leftToHistory ? wholeFeedOf(request) : undefined;
     const since = feed ? firstLoss(situation, feed) : 0;
     const { routed } = feed ? historyCover(feed, now, config.timing) : {};
     if (routed && routed.from <= since && request.notBefore <= routed.until) recovered.push(request);
@@ -114,16 +131,19 @@ export function planSweep(situation: SweepSituation): SweepPlan {
   const ofHub = requests.find(({ of }) => of === undefined);
   if (isBusy || now < times.notBefore || (ofHub && now < ofHub.notBefore)) return wait;
 
-  // A feed is back only when its heartbeat and all its canaries are. Until then standing in covers it.
+  // A feed is swept only once its heartbeat and all its canaries are back. Until then, rounds stand in for it.
   const notBack = new Set(feeds.filter(isInGap).map(feedId));
   const taken = requests.filter(({ of, notBefore }) => notBefore <= now && !(of && notBack.has(feedId(of))));
   if (taken.length === 0) return wait;
 
   const requested = taken.flatMap(({ of }) => of ?? []);
   const heard = feeds.filter(({ state }) => state !== 'unheard');
-  const returned = ofHub ? heard : taken.flatMap((request) => feedOf(request) ?? []);
+  const returned = ofHub ? heard : taken.flatMap((request) => wholeFeedOf(request) ?? []);
   const lost = returned.map((feed) => ({ feed, part: lostPartOf(situation, feed) }));
-  const parts = [...taken.flatMap((each) => (feedOf(each) ? [] : (each.of ?? []))), ...lost.map(({ part }) => part)];
+  const parts = [
+    ...taken.flatMap((each) => (wholeFeedOf(each) ? [] : (each.of ?? []))),
+    ...lost.map(({ part }) => part),
+  ];
   const swept = new Set(parts.map(feedId));
   const known = heard.filter((feed) => swept.has(feedId(feed))).map((feed) => accountedUntil(feed, situation));
   const reason = ofHub
@@ -173,7 +193,8 @@ export function planRound(situation: SweepSituation): Pick<SweepPlan, 'start' | 
   const isHourly = hourlyAt !== undefined && hourlyAt <= now;
   const isWanted = exposed.length > 0 || mayHave.longFlags;
   if (!isWanted && !isHourly) return { times: { notBefore: times.notBefore, hourlyAt } };
-  // A last round does not wait, or it would take in the objects that get their long polls meanwhile.
+  // The last round for a feed that has just turned live starts at once. If it waited, it would also nudge the objects
+  // that get their long polls in the meantime.
   const roundAt = feeds.some((feed) => needsLastRound(feed, times)) ? now : (times.roundAt ?? now);
   if (now < roundAt && !isHourly) return { times: { ...times, hourlyAt } };
 
@@ -194,7 +215,7 @@ export function planRound(situation: SweepSituation): Pick<SweepPlan, 'start' | 
   };
 }
 
-/** One phrase for each thing that holds for some parts. */
+/** For example, `111122223333/eu-west-1 and 2 more returned`. */
 const describe = (partsByWhat: Readonly<Record<string, readonly FeedPart[]>>): string =>
   Object.entries(partsByWhat)
     .flatMap(([what, parts]) => (parts.length > 0 ? `${someOf(parts.map(feedId), 1)} ${what}` : []))

@@ -1,4 +1,10 @@
-/** Starts the sweeps and the rounds of standing in that are due, and queues their nudges and those of operators' sweeps. */
+/**
+ * Starts the sweeps and rounds that `plan.ts` finds due, and queues their nudges and those of operators' sweeps.
+ *
+ * A sweep is a stored cursor into the inventory, which each tick moves on. All of its nudges have the same cause and
+ * due time, so a page that is queued again after a crash costs no second patch. A round's nudges are instead put in
+ * line behind what already waits (`shared/backlog/turns.ts`).
+ */
 
 import { difference, isEqual, once } from 'es-toolkit';
 import pMap from 'p-map';
@@ -58,7 +64,7 @@ export async function sweep(context: Ports, fleet: Fleet, deadline: Deadline): P
     const { sweeps } = state;
     if (sweeps[0]) telemetry.measure('sweep.age', (clock.now() - sweeps[0].createdAt) / SECOND);
     const started = await startIfDue(context, fleet, state);
-    // They run side by side, so that a large sweep or a failing one does not hold up the others.
+    // Sweeps run side by side, so that a large one or a failing one does not hold up the others.
     const running = [...sweeps, ...started].map((each) =>
       advance(context, fleet, each, stopAt).catch((error: unknown) =>
         telemetry.log('error', 'sweep left for the next tick', { sweep: each.id, error: messageOf(error) }),

@@ -1,3 +1,6 @@
+/**
+ * Runs the loop of `shared/discovery/sync.ts` on a cluster that the hub can call, and stores its findings in the table.
+ */
 import type { Deadline } from '../../shared/clock.ts';
 import { applyReport } from '../../shared/discovery/apply.ts';
 import { readInstalledKinds } from '../../shared/discovery/kinds.ts';
@@ -38,7 +41,8 @@ export type SyncResult = SyncOutcome | 'skipped';
 /** Makes one cluster's discovered routes equal to what it holds. */
 export async function syncCluster(context: SyncContext, name: string, deadline: Deadline): Promise<SyncResult> {
   const { table, clock, telemetry } = context;
-  // A crash under the lease would keep a worker's reports waiting for as long as a sync may take.
+  // A worker syncs its own cluster. That is checked before the lease is taken, since a crash while holding the lease
+  // would keep the worker's reports waiting for as long as a sync may take.
   if ((await readControl(table)).clusters.get(name)?.connection.type === 'worker') return 'skipped';
   const leased = await withSyncLease(context, name, deadline.at, async () => {
     // Read under the lease, so that a cluster that is being removed does not get its routes back.

@@ -25,7 +25,10 @@ import { sweep } from './sweeps.ts';
 const AT_ONCE = { concurrency: 8 };
 const FEEDS_LOGGED = 20;
 
-/** The schedule's invocation. It starts syncs and reads of history, measures for the alarms, sweeps, tallies and notifies. */
+/**
+ * The tick is the invocation that the schedule starts every minute. It hands syncs and reads of history to other
+ * invocations. The metrics for alarms, the sweeps, the journal and the notifications are its own work.
+ */
 export async function tick(context: NotifyContext, requestSync: RequestSync, deadline: Deadline): Promise<void> {
   await recordTick(context);
   const control = await readControl(context.table);
@@ -55,7 +58,10 @@ async function runEach({ telemetry }: Ports, steps: readonly (() => Promise<void
   if (errors.length > 0) throw errors[0];
 }
 
-/** A gap between two ticks counts as a gap in every feed. Its sweep waits until the feeds have had time to return. */
+/**
+ * A long break between two ticks means that the hub was down, which counts as a gap in every feed. The sweep for that
+ * gap waits until each feed has had time to send its signals again.
+ */
 async function recordTick({ table, clock, config }: Ports): Promise<void> {
   const { silentAfter } = config.timing;
   const last = await readTicks(table);

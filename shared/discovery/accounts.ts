@@ -17,20 +17,29 @@ import type { AccountClues } from '../matching/accounts.ts';
 import { groupOf, type KindRef, type KubeObject, kindId } from '../model/target.ts';
 import type { Telemetry } from '../runtime/telemetry.ts';
 
-/** Past this many kinds of ProviderConfig, a sync reads every other one. */
+/** If a cluster has more kinds of ProviderConfig than this, each sync reads half of them. */
 const KINDS_PER_SYNC = 2;
 
 export interface AccountStore {
-  /** What was read last. Undefined for a worker that has just started, whose routes may have accounts all the same. */
+  /**
+   * The accounts as they were last read. A worker that has just started has none, although its routes in the hub may
+   * have accounts.
+   */
   readonly accounts: ProviderAccounts | undefined;
   setAccounts(accounts: ProviderAccounts): Promise<void>;
 }
 
 /** The accounts of one sync. */
 export interface Accounts {
-  /** It throws a `ClusterError` where to answer "none" could take an account from a route. */
+  /**
+   * Throws a `ClusterError` if the object's ProviderConfigs could not be read and no earlier reading is at hand. To
+   * answer that it has no account could take the account off its routes.
+   */
   of(object: KubeObject): AccountClues;
-  /** Changes whenever an unchanged object of this kind could get another account. Undefined while none can have one. */
+  /**
+   * A digest of the accounts of this kind's provider, if it has any. When it changes, the kind is listed again, since
+   * an object that has not changed may now be in another account.
+   */
   digestFor(kind: KindRef): string | undefined;
 }
 
@@ -40,7 +49,10 @@ interface AccountsContext extends Pick<Telemetry, 'log'> {
   readonly store: AccountStore;
 }
 
-/** Reads the kinds whose turn it is in the sync numbered `turn`, or all if it is undefined. A failure loses no account. */
+/**
+ * Reads the kinds whose turn it is in the sync numbered `turn`, or all kinds if that is undefined. A kind that cannot
+ * be read keeps the accounts that it had.
+ */
 export async function refreshAccounts(
   { cluster, api, store, log }: AccountsContext,
   kinds: readonly KindRef[],
@@ -58,7 +70,8 @@ export async function refreshAccounts(
       accounts[id] = await readKind(api, kind, log);
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
-      // The right to list them is optional, so its lack is worth one line, unless accounts may now go stale.
+      // The right to list ProviderConfigs is optional, so a refusal is logged only once. It is logged every time if
+      // accounts from an earlier reading are still in use, since those may go stale.
       const isRefused = isFault(error, 'forbidden', 'not-served');
       const wasReported = isRefused && isEqual(accounts[id], {});
       if (!wasReported) log('warn', 'accounts not read', { kind: id, error: error.message });

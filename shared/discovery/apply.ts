@@ -1,3 +1,9 @@
+/**
+ * Writes what a scan reports to the table: entries, routes, and the work that a change calls for.
+ *
+ * An event can come before its route. Say that a queue is created at 10:00:05, someone changes it at 10:00:20, and the
+ * sync of 10:01 adds its route. That event reached nothing, so an object that gains a route gets one catch-up nudge.
+ */
 import { partition, union, uniqBy } from 'es-toolkit';
 import { addToBacklog } from '../backlog/backlog.ts';
 import { countRoutes, routeCountsOf } from '../feeds/routes.ts';
@@ -47,20 +53,22 @@ type Counts = Required<Pick<KindSync, 'objects' | 'routes' | 'routesByFeed'>>;
 export async function applyReport(ports: Ports, sync: KindSync, report: Report): Promise<KindSync> {
   const state = routesStateOf(sync, report.cursor.rules);
   const hasMissed = sync.syncedAccounts === report.cursor.accounts ? becameRoutable : becameRoutableInAnyAccount;
-  // An install or new key rules nudge nothing, since short polls find what was missed. A long poll would take hours.
+  // A first listing, or one under new key rules, sends no catch-ups, since the short poll soon finds what was missed.
+  // An object with a long poll gets one in any case. That makes up for a wiped table, a cluster that is added again,
+  // and the end of an exclusion.
   const catchUp = (each: Comparison): boolean =>
     longPollOf(each.after) === undefined ? state === 'current' && hasMissed(each) : becameRoutable(each);
   const getsCheck = (each: Comparison): boolean =>
     state === 'current' && needsCheck(each, report.page ? 'listing' : 'watch') && !hasMissed(each);
   const found = await compare(ports.table, sync.cluster, report);
   const span = await spanOf(ports, sync, found);
-  const dated = found.map((each) => witness(withEdits(each, span), span));
-  const compared = dated.map((each) => withFollowed(each, getsCheck(each) || catchUp(each)));
+  const witnessed = found.map((each) => witness(withEdits(each, span), span));
+  const compared = witnessed.map((each) => withFollowed(each, getsCheck(each) || catchUp(each)));
   const counts = await recount(ports, sync, compared);
   // These go first: once an entry is written, a repeat of this report no longer finds that it changed.
   await putInJournal(
     ports.table,
-    dated.flatMap(({ target, change }) => (change ? statusEntryOf(target, change) : [])),
+    witnessed.flatMap(({ target, change }) => (change ? statusEntryOf(target, change) : [])),
   );
   await putMarks(
     ports.table,
@@ -68,7 +76,7 @@ export async function applyReport(ports: Ports, sync: KindSync, report: Report):
   );
   await queueCatchUps(ports, compared.filter(getsCheck));
   const [rerouted, others] = partition(compared, (each) => state === 'unverified' || differs(each));
-  await change(ports, rerouted, catchUp, state);
+  await changeRoutes(ports, rerouted, catchUp, state);
   await putEntries(
     ports.table,
     others.filter((each) => differsInPollFacts(each) || differsInDetail(each)).flatMap(({ after }) => after ?? []),
@@ -130,7 +138,10 @@ async function compare(table: Table, cluster: string, { kind, found, deleted }: 
   });
 }
 
-/** What a report shows happened after the last sync that reached the kind began. The kind's error may be older than that sync. */
+/**
+ * The time in which the reported changes happened. It begins with the last sync that reached this kind. A kind that has
+ * been failing may have missed several syncs, so its span begins with its last listing.
+ */
 async function spanOf({ table, clock }: Ports, sync: KindSync, compared: Comparison[]): Promise<Span> {
   const last = compared.some((each) => editedPart(each) || showsChange(each))
     ? await readClusterSync(table, sync.cluster)
@@ -145,7 +156,7 @@ async function spanOf({ table, clock }: Ports, sync: KindSync, compared: Compari
  * 2. New routes are written before the catch-up nudge is queued, so that no event falls between the two.
  * 3. The entry gets its final value last, so that a crash before the nudge is queued makes the next sync queue it.
  */
-async function change(
+async function changeRoutes(
   ports: Ports,
   changes: Comparison[],
   catchUp?: (change: Comparison) => boolean,
@@ -153,7 +164,8 @@ async function change(
 ): Promise<void> {
   const { table } = ports;
   const entries = changes.flatMap(({ after }) => after ?? []);
-  // A first sync skips step 1, and so a third of its writes. At worst that leaves a route to a deleted object.
+  // A first sync skips step 1, which saves a third of its writes. At worst, a crash then leaves a route to a deleted
+  // object.
   await putEntries(table, changes.filter(({ before }) => before || state === 'current').map(entryInDoubt));
   const known = changes.filter(({ before }) => before).flatMap(routesOf);
   await putRoutes(table, await dated(table, changes.flatMap(routesOf), known, ports.clock.now()));
@@ -178,7 +190,10 @@ function queueCatchUps(ports: Ports, missed: readonly Comparison[]): Promise<voi
   return addToBacklog(ports, nudges);
 }
 
-/** Only the last page prunes, and only if every page before it is accounted for. */
+/**
+ * The names on each page of a listing are stored. The last page then removes the objects that no page had, but only if
+ * the names of all earlier pages are found. Otherwise the listing starts again.
+ */
 async function endPage(
   ports: Ports,
   cluster: string,
@@ -216,9 +231,9 @@ async function prune(
       for (const service of servicesOf(entry)) services.add(service);
       count(ports, counts, entry, 1);
     } else gone.push({ target: entry.target, before: entry });
-    if (gone.length === LIMITS.listPageObjects) await change(ports, gone.splice(0));
+    if (gone.length === LIMITS.listPageObjects) await changeRoutes(ports, gone.splice(0));
   }
-  await change(ports, gone);
+  await changeRoutes(ports, gone);
   return { ...counts, services: [...services] };
 }
 

@@ -1,3 +1,4 @@
+/** Compares an object's stored entry with what a scan has just found. No I/O. */
 import { isEqual } from 'es-toolkit';
 import type { ScopedKey } from '../model/key.ts';
 import type { Observation } from '../model/observation.ts';
@@ -9,7 +10,7 @@ export interface Comparison {
   readonly target: Target;
   readonly before?: Entry;
   readonly after?: Entry;
-  /** What its status has shown between the two. */
+  /** The versions of its status that the scan saw, oldest first. */
   readonly observations?: readonly Observation[];
 }
 
@@ -23,6 +24,7 @@ const sameKeys = (had: readonly ScopedKey[] = [], has: readonly ScopedKey[] = []
 const covers = (had: ScopedKey, has: ScopedKey): boolean =>
   identical({ key: had.key, account: had.account ?? has.account, region: had.region ?? has.region }, has);
 
+/** Whether the object's routes have to be written or removed. */
 export function differs({ before, after }: Comparison): boolean {
   if (!before || !after) return before !== after;
   return (
@@ -55,7 +57,11 @@ export function becameRoutable({ before, after }: Comparison): boolean {
   return after?.keys.some((has) => !had.some((key) => covers(key, has))) ?? false;
 }
 
-/** As `becameRoutable`, less what a changed ProviderConfig explains: another account, or the end of an exclusion by it. */
+/**
+ * Like `becameRoutable`, for a listing after a ProviderConfig has changed. It ignores a key that only moved to another
+ * account, and an object that was left out because of its account. Otherwise one edit would nudge all of a provider's
+ * objects.
+ */
 export function becameRoutableInAnyAccount({ target, before, after }: Comparison): boolean {
   const wasLeftOut = before?.reason === 'excluded-account' || before?.reason === 'other-account';
   if (wasLeftOut && before.target.uid === target.uid) return false;

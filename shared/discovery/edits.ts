@@ -1,4 +1,7 @@
-/** Follows the edits to an object from one sync to the next. No I/O. */
+/**
+ * Keeps the times of an object's recent edits in its entry. An edit in the cluster explains a controller's write to the
+ * cloud, which would otherwise count as drift that events missed (`shared/evidence/judge.ts`). No I/O.
+ */
 import { DAY } from '../clock.ts';
 import { LIMITS } from '../limits.ts';
 import type { Edit, Lifecycle } from '../model/activity.ts';
@@ -28,7 +31,8 @@ export function withEdits(compared: Comparison, span: Omit<Edit, 'of'>): Compari
   const of = editedPart(compared);
   if (!of) return { ...compared, after: { ...after, edits: before.edits } };
   const edits = [...(before.edits ?? []).filter(({ until }) => span.until - until < KEEP_EDITS), { of, ...span }];
-  // Past the limit the two oldest become one, so that an object which is edited all the time raises no false alarm.
+  // Past the limit, the two oldest are joined and not dropped, so that an object which is edited all the time raises no
+  // false alarm.
   const [first, second, ...rest] = edits;
   const tooMany = first && second && edits.length > LIMITS.editsPerObject;
   return { ...compared, after: { ...after, edits: tooMany ? [{ ...second, from: first.from }, ...rest] : edits } };

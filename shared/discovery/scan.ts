@@ -1,3 +1,10 @@
+/**
+ * Finds out what has changed in one kind. A Lambda function cannot hold a watch open, so a kind is listed once, and
+ * each later sync watches it for a second from its stored cursor. It is listed again every hour, on `routes sync`, when
+ * the key rules or the accounts change, and when the API server can no longer replay from the cursor.
+ *
+ * Every page of a listing has a cursor of its own, so any invocation can finish a listing that another began.
+ */
 import { isEqual } from 'es-toolkit';
 import { type Clock, HOUR, uniqueId } from '../clock.ts';
 import { groupBy } from '../collections.ts';
@@ -39,7 +46,7 @@ export interface Scanner {
   scan(context: ScanContext, kind: KindRef, cursor: Cursor | undefined): AsyncGenerator<Report>;
 }
 
-/** Versions that etcd gives are growing numbers. For any other, this is false both ways. */
+/** etcd's resource versions are growing numbers. A version that is no number is neither before nor after any other. */
 const isBefore = (version: string, other: string): boolean => Number(version) < Number(other);
 
 function writeOf({ metadata: { uid, resourceVersion = '' } }: KubeObject): Write | undefined {
@@ -55,7 +62,10 @@ const justBefore = ({ resourceVersion }: Write): string => String(Number(resourc
 const beginsWith = ([first]: readonly WatchEvent[], { uid, resourceVersion }: Write): boolean =>
   first?.object.metadata.uid === uid && first.object.metadata.resourceVersion === resourceVersion;
 
-/** An API server can replay only the writes since it started, and a listing may show none that new. */
+/**
+ * Returns the write if a watch can show it again, which `watch` below relies on. An API server can replay only the
+ * writes since it started, and the newest write in a listing may be older than that.
+ */
 async function ifReplayable(api: ClusterApi, kind: KindRef, write: Write | undefined): Promise<Write | undefined> {
   if (!write) return undefined;
   try {
@@ -86,7 +96,10 @@ export function createScanner(config: Config, clock: Clock): Scanner {
     };
   };
 
-  /** `notReplayed` is a write that a watch just failed to show. Of several API servers, only the older may have it. */
+  /**
+   * `notReplayed` is a write that a watch has just failed to show, and it is not relied on again. A cluster may have
+   * several API servers, of which only the longest running can replay it.
+   */
   async function* list(
     context: ScanContext,
     kind: KindRef,

@@ -38,8 +38,9 @@ function isFollowed({ target, before, after }: Comparison): boolean {
 }
 
 /**
- * A watch reports only what was just written. A listing also shows what was unsettled before an install or an upgrade,
- * which send no nudges, so there the stored entry has to show that the operation is new.
+ * Whether to queue a catch-up for an unsettled object. A watch reports only what has just been written, so the
+ * operation is new. A listing also shows objects that were unsettled before kubenudge was installed, and an install
+ * sends no nudges. So after a listing, the stored entry has to show that the object was settled or followed before.
  */
 export function needsCheck(compared: Comparison, seenBy: 'watch' | 'listing'): boolean {
   const { before } = compared;
@@ -47,7 +48,7 @@ export function needsCheck(compared: Comparison, seenBy: 'watch' | 'listing'): b
   return isUnsettled(compared) && !isFollowed(compared) && isNews;
 }
 
-/** Keeps in the new entry that the object's operation is being followed, from before or by the nudge that is `queued` now. */
+/** Sets `followed` on the new entry if a nudge for its operation is `queued` now, or was queued earlier. */
 export function withFollowed(compared: Comparison, queued: boolean): Comparison {
   const followed = isUnsettled(compared) && (queued || isFollowed(compared));
   return followed && compared.after ? { ...compared, after: { ...compared.after, followed } } : compared;

@@ -1,4 +1,11 @@
-/** The loop over a cluster's kinds, which the `discover` function and a worker share. */
+/**
+ * A sync brings the table's copy of one cluster, its inventory, up to date. The inventory has an entry for each object,
+ * and each key of an entry has a route. The `discover` function and a worker both run this loop every minute, and
+ * differ only in the `KindStore` that takes its findings.
+ *
+ * For each kind, `scan.ts` reports what has changed since the kind's cursor, and `apply.ts` writes that to the table. A
+ * provider installs about a thousand kinds, so the empty ones take turns (`kinds.ts`).
+ */
 import pMap from 'p-map';
 import type { Clock } from '../clock.ts';
 import { isProviderConfig } from '../clouds/provider-configs.ts';
@@ -18,7 +25,7 @@ import type { ScanContext, Scanner } from './scan.ts';
 /** Kinds that are scanned side by side. Each holds one page of objects at a time. */
 const KINDS_AT_ONCE = 8;
 
-/** Providers seldom change, and only reports go by them, so they are read about as often as a kind is listed in full. */
+/** Providers seldom change and no route depends on them, so they are read only about once an hour. */
 const PROVIDERS_EVERY_SYNCS = 60;
 
 /** Where an earlier sync left a kind. */
@@ -53,7 +60,7 @@ export interface SyncOptions extends Pick<Telemetry, 'log'> {
   readonly relistBefore?: number;
   /** Asked before each kind and page. Once it is true, none is begun. */
   shouldStop(): boolean;
-  /** Aborts the calls to the cluster, whose failures then say nothing about it. */
+  /** Aborts the calls to the cluster. A call that fails for this reason is not recorded as a fault of its kind. */
   readonly signal: AbortSignal;
 }
 
@@ -61,13 +68,16 @@ export interface SyncOptions extends Pick<Telemetry, 'log'> {
 export type SyncOutcome = 'synced' | 'unfinished' | 'failed';
 
 export interface SyncSummary {
-  /** `failed` only if every kind did. */
+  /** It is `failed` only if every kind failed. */
   readonly outcome: SyncOutcome;
   readonly failingKinds: number;
   readonly rotation: Rotation | undefined;
 }
 
-/** Brings the store up to date with every kind in use, and with the empty kinds whose turn it is. No kind's fault rejects it. */
+/**
+ * Brings the store up to date with every kind in use, and with the empty kinds whose turn it is. A kind that fails is
+ * counted, and does not fail the sync.
+ */
 export async function syncKinds(options: SyncOptions): Promise<SyncSummary> {
   const { api, scanner, clock, store, installed, relistBefore = 0 } = options;
   const states = new Map<string, KindState>(store.known.map((state) => [kindId(state.kind), state]));
@@ -105,7 +115,8 @@ export async function syncKinds(options: SyncOptions): Promise<SyncSummary> {
   const syncEach = (some: readonly KindState[]): Promise<SyncOutcome[]> =>
     pMap(some, (state) => syncKind(options, context, state), { concurrency: KINDS_AT_ONCE });
   const outcomes = await syncEach(all.filter((state) => !waiting.has(state)));
-  // Objects tend to arrive together, as a queue does with its policy, so a new one calls up the rest of its API group.
+  // Objects tend to arrive together, as a queue does with its policy. So a new object has the empty kinds of its API
+  // group listed at once, out of their turn.
   outcomes.push(...(await syncEach([...waiting].filter(({ kind }) => growingGroups.has(groupOf(kind))))));
 
   const failingKinds = outcomes.filter((outcome) => outcome === 'failed').length;

@@ -8,14 +8,17 @@ import type { KindSync } from '../table/syncs.ts';
 import type { Table } from '../table/table.ts';
 import { retireKind } from './apply.ts';
 
-/** One that this stack has never decided on is another stack's. */
+/**
+ * Whether a kind has long polls for this stack to take back. One on which it has never decided belongs to another
+ * stack.
+ */
 export async function holdsLongPolls(table: Table, sync: KindSync): Promise<boolean> {
   for await (const entry of entriesOf(table, sync.cluster, kindId(sync.kind)))
     if (entry.decided && hasOrGetsLongPoll(entry)) return true;
   return false;
 }
 
-/** Resolves to whether the kind was retired. The objects of one that is uninstalled are gone, and their polls with them. */
+/** Resolves to whether the kind was retired. An uninstalled kind always is, since its objects are gone. */
 export async function retireIfDone(ports: Ports, sync: KindSync, isUninstalled: boolean): Promise<boolean> {
   if (!isUninstalled && (await holdsLongPolls(ports.table, sync))) return false;
   await retireKind(ports, sync);

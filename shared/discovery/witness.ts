@@ -1,6 +1,10 @@
 /**
- * Polls are witnesses: what a controller finds in the cloud shows in its object's status, and discovery sees that. This
- * finds the changes. Whether anything explains one is judged later, once its event has had time to arrive. No I/O.
+ * Finds changes in the status of covered objects. A poll copies what it finds in the cloud into the status, so this
+ * shows drift in any cloud, with no controller role, and whether or not the controller corrects it. Whether an event
+ * announced the change is judged later, once that event has had time to arrive (`shared/evidence/judge-status.ts`).
+ *
+ * Only an object at rest counts, which is one that was Ready and Synced with no operation under way. A listing shows
+ * only the latest version, so drift that is corrected just before the hourly listing is not seen. No I/O.
  */
 import type { Config } from '../config/schema.ts';
 import { frozenBy, readySinceOf } from '../controllers/poll-interval.ts';
@@ -14,7 +18,10 @@ import { parseToken } from '../model/token.ts';
 import type { Comparison } from './diff.ts';
 import { settlingOf } from './settling.ts';
 
-/** The first change is the one that is judged, and a controller that loops writes hundreds of versions a minute. */
+/**
+ * Only this many versions, and the last, are kept from one scan. The first change is the one that is judged, and a
+ * controller that loops writes hundreds of versions a minute.
+ */
 const FIRST_VERSIONS = 3;
 
 function observe(config: Config, object: KubeObject): Observation | undefined {

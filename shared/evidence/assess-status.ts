@@ -28,7 +28,7 @@ export async function judgeStatus(
   const { explainsFor } = config.timing;
   const [[entry], causes] = await Promise.all([
     readEntries(table, [target]),
-    // These go by name, and so include the events that came by a manual route.
+    // Causes are stored under the target's name, so they include the events that came by a manual route.
     recentCauses(table, target),
   ]);
   if (!entry || entry.target.uid !== target.uid) return { by: 'deletion' };

@@ -1,4 +1,12 @@
-/** Finds out what came of the journal's entries. `discover` stores the result, and `report` asks about the newest. */
+/**
+ * Finds out what came of the journal's entries: whether each nudge was sent and answered, and whether events missed
+ * anything. `discover` stores the result, and `report` runs the same code on the entries that are too new for that.
+ *
+ * Two things can show a miss. One is a correction, which is a write to the cloud by a controller's registered role
+ * (`judge.ts`). The other is a change in an object's status (`judge-status.ts`). Either is announced if an event, a
+ * nudge or an edit explains it. Otherwise it is unannounced, which raises an alarm and costs the object its cover
+ * (`findings.ts`). While the evidence is incomplete, it stays unjudged.
+ */
 import { once } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Clock } from '../clock.ts';
@@ -37,7 +45,7 @@ export interface Assessment {
   readonly tally: Tally;
   /** Absent if the entry is neither a correction nor a change of status, or if that cannot be judged so far. */
   readonly verdict?: Verdict;
-  /** A later look may find more. */
+  /** Its nudge has not ended or its verdict has to wait, so it should be assessed again later. */
   readonly open: boolean;
 }
 
@@ -99,7 +107,10 @@ function fromEntryAlone(entry: JournalEntry): Assessment {
   return { entry, tally: tallyChange(entry, histories, entry.verdict), open: false };
 }
 
-/** A recovered event whose original has come since was only late. */
+/**
+ * Counts an event towards its feed's loss rate, if history would have noticed its loss. A recovered event whose
+ * original has arrived since was only late, and does not count as lost.
+ */
 async function lossOf({ table, clock, config }: AssessContext, entry: ChangeEntry, feed?: FeedStatus): Promise<Loss> {
   const { id, changedAt, recovered } = entry;
   if (!recovered) return { checked: Number(isWatched(feed, changedAt, clock.now(), config.timing)) };
@@ -119,7 +130,7 @@ async function historyOf(
   const own = (each: DeliveryRecord): boolean => each.cause === id;
   const nudge = nudges.find((each) => own(each) && (each.outcome === 'sent' || each.outcome === 'shadow'));
   if (!nudge) {
-    // A pause parks one nudge for each target, so a later one can be sent in the place of this.
+    // A pause keeps only one nudge for each target, so a later change's nudge may have been sent in place of this one.
     const isOver = nudges.some((each) => isFinal(each.outcome) && (own(each) || each.outcome === 'sent'));
     return { reached, open: !isOver };
   }

@@ -35,7 +35,7 @@ function hasOtherCause(
   return createdAt > since || edits.some(({ of, from, until }) => of === 'spec' && from <= latest && until > since);
 }
 
-/** Those whose write came soon after the change was heard or nudged, once it is known that nothing else explains it. */
+/** The sequences whose write came soon after the change was heard or nudged, and is known to have no other cause. */
 export async function correctionsAmong<Each extends Sequence>(
   { table, config }: { readonly table: Table; readonly config: Config },
   sequences: readonly Each[],

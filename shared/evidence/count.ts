@@ -44,7 +44,7 @@ export type Loss = Pick<Figures['counts'], 'checked' | 'recovered'>;
 
 const isOwn = ({ reached }: NudgeHistory): boolean => reached.outcome === 'own-write';
 
-/** An own write is a correction unless it only repeats, for one of its targets, what a loop has written many times. */
+/** A controller's own write counts as a correction, unless it repeats what a looping controller keeps writing. */
 export const isRepeat = ({ reached }: ChangeEntry): boolean => reached.some(({ repeats }) => repeats);
 
 function figuresOfNudge({ changedAt }: ChangeEntry, history: NudgeHistory): Placed {
@@ -65,7 +65,10 @@ function figuresOfNudge({ changedAt }: ChangeEntry, history: NudgeHistory): Plac
 
 const categoryOf = (verdict: Verdict | undefined) => (!verdict ? 'unjudged' : verdict.by ? 'announced' : 'unannounced');
 
-/** A change or a correction counts once, however many targets it reached: by the one that has one of these `ranks`. */
+/**
+ * A change or a correction counts once, however many targets it reached. `route` ranks one target as the first of all
+ * and one as the first of each kind, and only a target with one of `ranks` is counted.
+ */
 function figuresOfChange(
   entry: ChangeEntry,
   histories: readonly NudgeHistory[],
@@ -130,7 +133,7 @@ export function tallyChange(
   return sumTallies([{ rows, examples, reads: histories.flatMap((history) => readsOf(entry, history)) }]);
 }
 
-/** By its arrival, since an event may bear any time at all. */
+/** A change is put in the hour of its arrival, since an event may bear any time at all. */
 const hourOf = ({ arrivedAt }: ChangeEntry): string => new Date(arrivedAt).toISOString().slice(0, 13);
 
 function readsOf({ feed }: ChangeEntry, { reached: { target }, patches }: NudgeHistory): ReadsLine[] {
@@ -139,7 +142,7 @@ function readsOf({ feed }: ChangeEntry, { reached: { target }, patches }: NudgeH
   return patches ? [{ cluster, kind: kindId(target), account, namespace, counts: { nudges: patches } }] : [];
 }
 
-/** What stands in the place of a call's name. */
+/** A change of status has no call's name, so reports show this instead, as in `status: tags`. */
 export const describeStatusChange = ({ status }: StatusEntry): string =>
   `status: ${status.fields.join(', ')}`.slice(0, LIMITS.identifierLength);
 
@@ -157,7 +160,7 @@ export function tallyStatus(entry: StatusEntry, verdict: Verdict | undefined): T
   };
 }
 
-/** An unnamed write has no target, and so no kind. Its service is the nearest that is known. */
+/** A write that names no resource has no target and so no kind. It is counted under its service. */
 export const tallyUnnamed = ({ unnamed }: UnnamedEntry): Tally => ({
   rows: unnamed.flatMap(({ feed, service, count }): Row[] => {
     const figures = { places: [], counts: { unnamed: count }, durations: {} };

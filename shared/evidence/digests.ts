@@ -1,8 +1,12 @@
 /**
- * Digests of an object's settings, and what two sets of them show. No I/O.
+ * Digests of the settings in an object's `status.atProvider`, and what two sets of them show. No I/O.
  *
  * Each setting takes six characters: three for its path and three for its values. So a field that a new provider adds
- * changes no other field's digest, and a digest is far too short to give a value away.
+ * changes no other field's digest, and a digest is far too short to give a value away. Counters and times are left out
+ * (`volatile.ts`), so a poll that finds nothing new costs no write to the table.
+ *
+ * A setting that appears for the first time is no change, since a new provider may have added it. That hides the first
+ * rule of an empty list. Settings that a status leaves out are not seen: most of provider-aws's, and all of ACK's.
  */
 import { crc32 } from 'node:zlib';
 import { memoize } from 'es-toolkit';
@@ -47,17 +51,20 @@ function flatten(value: unknown, path = '', into = new Map<string, unknown[]>())
   if (Array.isArray(value)) for (const item of value) flatten(item, path, into);
   else if (isRecord(value) && !isMap)
     for (const [name, inner] of Object.entries(value)) flatten(inner, path ? `${path}.${name}` : name, into);
-  else
-    into
-      .set(path, into.get(path) ?? [])
-      .get(path)
-      ?.push(value);
+  else {
+    const values = into.get(path) ?? [];
+    values.push(value);
+    into.set(path, values);
+  }
   return into;
 }
 
 const hasVolatileName = memoize((path: string): boolean => path.split('.').some(isVolatile));
 
-/** The names under which `Ready` and a new creation of the resource are reported. No field of a status has a capital first. */
+/**
+ * Two more settings stand for the `Ready` condition and for Crossplane's last creation of the resource. Their names
+ * begin with a capital, so they cannot clash with a field of the status.
+ */
 const READY = 'Ready';
 const CREATION = 'Creation';
 

@@ -1,4 +1,7 @@
-/** Decides what the findings mean for an object's cover. No I/O. */
+/**
+ * Decides what findings mean for an object's cover. A finding is a stored sign that an object needs its poll: an
+ * unannounced correction or change of status, or a controller that never stops writing. No I/O.
+ */
 import { countBy } from 'es-toolkit';
 import { lastEditOf } from '../model/activity.ts';
 import { kindId, targetId } from '../model/target.ts';
@@ -25,7 +28,8 @@ export const isKindMissed = (misses: number | undefined, { objects }: Pick<KindS
 export function weighFindings(findings: Findings): FindingOf {
   const misses = missesByKind(findings);
   return (sync, entry) => {
-    // A new spec may have mended a permanent diff. If it has not, the next rounds find that out.
+    // An edit of the spec may have ended a controller's loop, so it clears `never-converges`. If the loop goes on, it
+    // is found again.
     const own = findings
       .get(targetId(entry.target))
       ?.find(({ of, at }) => of !== 'never-converges' || at > lastEditOf(entry));

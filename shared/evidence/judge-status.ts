@@ -18,7 +18,10 @@ import type { Cause } from '../table/schedules.ts';
 import { wasUndone } from './digests.ts';
 import { LONGEST_POLL } from './judge.ts';
 
-/** How many times `timing.explainsFor` a woken controller may take to show anything. It may be busy, or its update slow. */
+/**
+ * A woken controller may be busy, or its update slow. So its first change of status may come this many times
+ * `timing.explainsFor` after the waking.
+ */
 const PATIENCE = 6;
 
 /** What is known of the object. */
@@ -33,13 +36,16 @@ export interface StatusEvidence {
 
 const madeAt = ({ changedAt, arrivedAt }: Cause): number => Math.min(changedAt ?? arrivedAt, arrivedAt);
 
-/** Whether a controller that was woken at this time can have shown it only now. */
+/** Whether the change can be the controller's response to being woken at this time. */
 function mayAnswer({ from, previous }: StatusChange, wokenAt: number, { explainsFor }: Timing): boolean {
   const hasShownNothing = (previous?.until ?? 0) < wokenAt;
   return from - wokenAt <= explainsFor * (hasShownNothing ? PATIENCE : 1);
 }
 
-/** An event from before the last sync. With no nudge after it, as in shadow mode, it waits for the next poll. */
+/**
+ * Whether an event from before the last sync can still explain the change. If no nudge followed the event, as in shadow
+ * mode, the status shows it only at the next poll.
+ */
 function isStillDue(change: StatusChange, { arrivedAt }: Cause, timing: Timing): boolean {
   const { from, previous, nudgedAt = 0 } = change;
   if (from - arrivedAt <= timing.explainsFor) return true;
@@ -75,7 +81,8 @@ export function explainStatus(
   const { createdAt, edits = [], frozen } = known.entry;
   const isRecent = (at: number | undefined): boolean => at !== undefined && from - at <= timing.explainsFor;
   if (byEvent(change, known, timing)) return 'event';
-  // The token of that very version counts. A later nudge may be one that the correction itself has earned.
+  // `nudgedAt` comes from the version of the object that showed the change. A later nudge explains nothing, since the
+  // controller's own correction may have caused it.
   if (isRecent(nudgedAt)) return 'nudge';
   const earlier = edits.filter((edit) => edit.from <= from);
   if (earlier.some((edit) => edit.of === 'spec' && mayAnswer(change, edit.until, timing))) return 'spec-change';

@@ -1,4 +1,10 @@
-/** Decides what explains a correction. No I/O. */
+/**
+ * Decides what explains a correction, which is a write to the cloud by a controller's registered role. No I/O.
+ *
+ * Say that a controller writes to a queue at 10:00. If an outside event, a nudge or an edit of the object came within
+ * `timing.explainsFor` before that, the write is explained. If nothing did, a poll has found drift that events missed.
+ * Discovery dates an edit only to between two syncs, so an edit can hide a correction that came just before it.
+ */
 import { DAY, SECOND } from '../clock.ts';
 import type { Timing } from '../config/schema.ts';
 import type { Activity, CorrectionCause } from '../model/activity.ts';
@@ -33,7 +39,11 @@ export interface Evidence {
 export const latestCause = ({ changedAt, arrivedAt }: Correction, { clockMargin }: Timing): number =>
   Math.min(changedAt + RESOLUTION + clockMargin, arrivedAt);
 
-/** Without nudges a controller acts at its next poll. Once it has written, that poll has been, and the event is spent. */
+/**
+ * The earliest arrival of an event that can explain the write. In shadow mode nothing is nudged, so a controller acts
+ * only at its next poll, up to a day later. An event from before the controller's previous write has been acted on
+ * already.
+ */
 function earliestEvent({ changedAt }: Correction, { shadow, priorWriteAt = 0 }: Evidence, timing: Timing): number {
   const recent = changedAt - timing.explainsFor;
   return shadow ? Math.min(recent, Math.max(changedAt - LONGEST_POLL, priorWriteAt)) : recent;
@@ -66,7 +76,10 @@ function byOther(
   return sent.some(({ token, at }) => overlaps(parseToken(token)?.writtenAt ?? at)) ? 'nudge' : undefined;
 }
 
-/** What explains the write for any of its targets. An event comes first, since only it shows what polling less saves. */
+/**
+ * What explains the write for any of its targets. An event is preferred, since its lead over the write is the time that
+ * a nudge saves.
+ */
 export function explain(write: Correction, targets: readonly Evidence[], timing: Timing): Verdict | undefined {
   const [event] = targets.flatMap((known) => byEvent(write, known, timing) ?? []);
   const [by] = targets.flatMap((known) => byOther(write, known, timing) ?? []);

@@ -1,4 +1,11 @@
-/** How far the changes of a feed are accounted for. No I/O. */
+/**
+ * Works out the time up to which no change in a feed can still be waiting to be noticed. A change is accounted for once
+ * its event was routed, history recovered it, or a sweep or a round queued its target (`functions/discover/plan.ts`).
+ *
+ * Say that a feed was last proven at 10:00, and the last round of standing in began at 10:27. It is then accounted for
+ * until 10:27. The Lease goes by this time, so the guard takes over if rounds or sweeps stop while all else works. No
+ * I/O.
+ */
 import { groupBy } from '../collections.ts';
 import { type FeedPart, feedId } from '../model/feed.ts';
 import {
@@ -11,7 +18,7 @@ import {
 import { endOf } from './arrivals.ts';
 import type { FeedStatus } from './state.ts';
 
-/** Finds one feed's share of a list. Thousands of feeds may ask of a list as long, so each list is sorted out once. */
+/** Finds a feed's items in a list. Thousands of feeds may search a list of thousands, so each list is indexed once. */
 function createIndex<T>(idOf: (each: T) => string): (list: readonly T[], id: string) => T[] {
   const indexes = new WeakMap<readonly T[], Map<string, T[]>>();
   return (list, id) => {
@@ -28,25 +35,31 @@ const findRequests = createIndex<SweepRequest>(({ of }) => (of ? feedId(of) : HU
 const partsOf = (feed: FeedStatus, { feeds }: SweepFilter): FeedPart[] =>
   feeds ? findParts(feeds, feedId(feed)) : [feed];
 
-/** Those for the feed or one of its services, and that for a gap of the hub. */
+/** The requests for a sweep of the feed or of one of its services, and the request for a gap of the hub. */
 export const requestsFor = (feed: FeedStatus, requests: readonly SweepRequest[]): SweepRequest[] => [
   ...findRequests(requests, feedId(feed)),
   ...findRequests(requests, HUB),
 ];
 
-/** When the last round of standing in began, if it took in the whole feed, or at least one service or those with notices. */
+/**
+ * When the last round of standing in began, if it took in the whole feed or the given `part`. A part is a service, or
+ * `WITH_NOTICES`.
+ */
 export function stoodInAt(feed: FeedStatus, { stoodIn }: SweepTimes, part?: string): number | undefined {
   const parts = stoodIn ? partsOf(feed, stoodIn.filter) : [];
   return parts.some(({ service }) => service === undefined || service === part) ? stoodIn?.at : undefined;
 }
 
-/** A feed that turns live for the first time has had no gap, so no sweep covers the time since the last round. */
+/**
+ * Whether a feed that has just turned live for the first time needs one more round. It has had no gap, so no sweep will
+ * make up for the time between the last round and its first proof.
+ */
 export function needsLastRound(feed: FeedStatus, times: SweepTimes): boolean {
   const at = stoodInAt(feed, times);
   return at !== undefined && at < (feed.liveSince ?? 0) && feed.gaps.every((gap) => endOf(gap) < at);
 }
 
-/** Since when one of its requests says that the feed has lost events. Late signals may have closed the gap that it was made for. */
+/** The starts of the gaps that a request was made for. There are none if late signals have closed those gaps. */
 export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepRequest): number[] {
   if (of?.service !== undefined) return [from ?? notBefore];
   const gaps = from === undefined ? feed.gaps.slice(-1) : feed.gaps.filter((gap) => endOf(gap) > from);
@@ -54,8 +67,8 @@ export function lostSince(feed: FeedStatus, { of, from, notBefore }: SweepReques
 }
 
 /**
- * The time up to which every change in a feed is known to have been routed, recovered, or queued by a sweep that has
- * finished. That holds for the objects with a long poll. It is 0 if nothing is known. Read the feed before the state.
+ * The time up to which every change to an object with a long poll is accounted for, or 0 if nothing is known. Read the
+ * feed before the state: a request is stored before the signal that ends its gap, so this order cannot miss both.
  */
 export function accountedUntil(feed: FeedStatus, state: SweepState): number {
   const { sweeps, times } = state;
@@ -72,7 +85,8 @@ export function accountedUntil(feed: FeedStatus, state: SweepState): number {
     );
   const withoutHistory = Math.max(untilFirstOf(requests), stoodInAt(feed, times) ?? 0);
 
-  // History has the calls of an unbroken span. The services with notices still need their sweeps and rounds.
+  // History can move that time on, if it has been read without a break from then. It has neither notices nor the
+  // resources of an oversized write, so those still need their sweeps and rounds.
   const { since = Number.POSITIVE_INFINITY, routedUntil: calls = 0 } = feed.history ?? {};
   const unswept = requests.filter(({ leftToHistory }) => !leftToHistory);
   const notices = Math.max(untilFirstOf(unswept), stoodInAt(feed, times, WITH_NOTICES) ?? 0);

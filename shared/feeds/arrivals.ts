@@ -1,4 +1,8 @@
-/** The times of one regular signal, and the gaps between them. */
+/**
+ * Keeps the times of one regular signal, such as a feed's heartbeat or the hub's tick, and the gaps between them. A gap
+ * is a time in which events may have been lost. Heartbeats at 10:00 and 10:10 leave a gap although the feed never
+ * turned silent, since whatever lost the heartbeat of 10:05 may have lost events too. No I/O.
+ */
 import { DAY, MINUTE } from '../clock.ts';
 import { LIMITS } from '../limits.ts';
 import { type Gap, SIGNAL_INTERVAL } from '../model/feed.ts';
@@ -10,7 +14,7 @@ export const GAP_HISTORY = 7 * DAY;
 /** Two heartbeats or canaries that are further apart than this had another between them, which was lost. */
 export const missedAfter = (silentAfter: number): number => Math.min(silentAfter, 1.5 * SIGNAL_INTERVAL);
 
-/** The hub's schedule runs every minute, so a short `silentAfter` must not make a gap of every wait. */
+/** How long the hub may go without a tick. Ticks are a minute apart, so this is at least three minutes. */
 export const hubSilentAfter = (silentAfter: number): number => Math.max(silentAfter, 3 * MINUTE);
 
 export const isOverdue = (arrivals: Pick<Arrivals, 'at'> | undefined, now: number, longestWait: number): boolean =>
@@ -30,7 +34,7 @@ export function withArrival(last: Arrivals | undefined, time: number, longestWai
   const all = [...earlier, ...gapBetween(last.at, time)];
   // The latest gap stays however old it is, because it says since when the signal has been regular.
   const gaps = all.filter(({ until }, index) => time - until < GAP_HISTORY || index === all.length - 1);
-  // Past the limit the two oldest become one. That overstates what was missed, and hides nothing.
+  // Past the limit, the two oldest gaps are joined. That overstates what was missed, but hides nothing.
   const [first, second, ...rest] = gaps;
   const tooMany = first && second && gaps.length > LIMITS.gapsPerSignal;
   return {

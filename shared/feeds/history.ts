@@ -20,7 +20,10 @@ export interface HistoryCover {
   readonly routed?: { readonly from: number; readonly until: number };
 }
 
-/** It goes by the cursor, which stands still if reads fail or fall behind, or if `route` is dead. One failure is forgiven. */
+/**
+ * History is judged by its cursor, which stands still if reads fail or fall behind, or if `route` is dead. A single
+ * failed read does not count against it.
+ */
 export function historyCover(feed: FeedStatus, now: number, { historyEvery, historyLag }: Timing): HistoryCover {
   const { state, since, routedUntil, setbacks = 0 } = feed.history ?? {};
   if (since === undefined || routedUntil === undefined) return { makesUp: false };
@@ -53,8 +56,8 @@ export function isWatched(feed: FeedStatus | undefined, time: number, now: numbe
 }
 
 /**
- * Whether history may yet bring the event that explains what happened at this time. A verdict waits for that, but no
- * longer than four times `explainsFor`, since an object that is missing its events keeps its long poll meanwhile.
+ * Whether history may yet recover the event that explains what happened at this time. A verdict waits for that, but for
+ * no longer than four times `explainsFor`, since an object whose events are being missed keeps its long poll meanwhile.
  */
 export function mayYetExplain(feed: FeedStatus | undefined, time: number, now: number, timing: Timing): boolean {
   const isUnread = (feed?.history?.routedUntil ?? 0) <= time;

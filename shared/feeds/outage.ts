@@ -11,10 +11,13 @@ const CALM = HOUR;
 export const isOut = ({ state, liveSince }: FeedStatus): boolean => state !== 'live' || liveSince === undefined;
 
 /**
- * The sum of the gaps of a feed's present outage. A feed that has never been proven counts as out since `watchedSince`.
- * While a feed is back its last gap is left out, so one long outage is forgiven at once, and a relapse is not.
+ * For how long a feed has been out in its present outage, which is the sum of gaps that are less than `CALM` apart. A
+ * feed that has never been proven counts as out since `watchedSince`.
+ *
+ * Once a feed is back, its last gap is left out. So a feed that returns after seven hours may have long polls again. If
+ * it fails again within the hour, the seven hours count once more.
  */
-export function timeOut(feed: FeedStatus | undefined, watchedSince: number, now: number): number {
+export function outageLength(feed: FeedStatus | undefined, watchedSince: number, now: number): number {
   if (!feed) return now - watchedSince;
   const open: Gap[] = isOut(feed) ? [{ from: feed.provenAt ?? watchedSince }] : [];
   let total = 0;

@@ -22,13 +22,20 @@ export type RecordFeed = (reading: Reading) => Promise<void>;
 export function createFeedRecorder(access: FeedAccess, stack: string): RecordFeed {
   const { table, clock, config } = access;
   const { silentAfter } = config.timing;
-  // Only a canary needs them, so a cold start does not wait for them.
+  // The digests of rules that forward all that the hub needs. They are worked out at the first canary, so that a cold
+  // start does not wait for them.
   const sufficient = memoize(({ feeds }: Cloud) => feeds.canaries?.sufficientDigests(stack, config) ?? []);
 
-  /** A signal counts by its own time, however long it has waited, but cannot vouch for the future. */
+  /**
+   * A signal counts by when it was sent, so a backlog in the hub leaves no gap and a replayed signal proves nothing. A
+   * time in the future counts as now.
+   */
   const timeOf = ({ time = Number.POSITIVE_INFINITY }: SignOfLife): number => Math.min(time, clock.now());
 
-  /** The request goes first: after a crash before the signal is stored, the redelivered signal still finds the gap. */
+  /**
+   * Adds a signal, and requests a sweep if it ends a gap. The request is stored before the signal. In the other order,
+   * a crash between the two would lose the sweep, since the redelivered signal would find no gap.
+   */
   async function arrive(of: Feed, last: Arrivals | undefined, time: number, longestWait: number): Promise<Arrivals> {
     if (isOverdue(last, time, longestWait))
       await putSweepRequest(table, { of, from: last?.at, notBefore: clock.now() });
@@ -37,7 +44,7 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
 
   async function recordSignal(signal: Signal, feed: Feed, time: number): Promise<void> {
     const last = await readSignal(table, signal, feed);
-    // Only a heartbeat has a schedule by which a single loss would show.
+    // A heartbeat has a schedule, so even one missing heartbeat is a gap. Ordinary events have none.
     const arrivals = await arrive(feed, last, time, signal === 'heartbeat' ? missedAfter(silentAfter) : silentAfter);
     const hasReceipts = signal === 'heartbeat' && config.timing.historyEvery > 0;
     const receiptsSince = hasReceipts ? (last?.receiptsSince ?? clock.now()) : undefined;
@@ -49,13 +56,15 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
     const all = await readCanaries(table, feed);
     const last = all.find(({ rule }) => rule === path?.rule);
     const isProof = path !== undefined && sufficient(cloudOfFeed(feed)).includes(path.digest);
-    // A rule's first canary follows the last through any rule, so that a gap across a change of rules shows too.
+    // A rule's first canary is compared with the last canary of any rule, so that a gap across a change of rules is
+    // found.
     const before = last ?? maxBy(all, ({ at }) => at);
-    // A proof follows the last proof. Whatever came in between came from rules that may have let events slip.
+    // A proof is compared with the last proof, since any canaries in between came from rules that may have dropped
+    // events.
     const previous = isProof && before?.proof && time > before.at ? { ...before, at: before.proof.at } : before;
     const arrivals = await arrive(feed, previous, time, missedAfter(silentAfter));
     const proof = isProof ? { since: last?.proof?.since ?? time, at: arrivals.at } : (last?.proof ?? null);
-    // One that was overtaken can fill a gap, but says nothing of the rules as they are now.
+    // A canary that arrives after a newer one can fill a gap, but says nothing of the rules as they are now.
     const news = last && time < last.at ? {} : { rule: path?.rule, rules: path && [...path.rules], proof };
     const isStored = await putCanary(table, { ...last, ...feed, ...arrivals, ...news });
     if (!isStored) await recordCanary(feed, time, path);
@@ -79,20 +88,23 @@ export function createFeedRecorder(access: FeedAccess, stack: string): RecordFee
 
   return async (reading) => {
     if (reading.type === 'heartbeat') {
-      const [feed, time] = [feedOf(reading), timeOf(reading)];
+      const [feed, time] = [senderOf(reading), timeOf(reading)];
       if (reading.canary) await recordCanary(feed, time, reading.path);
       if (!reading.canary || cloudOfFeed(feed).feeds.canaries?.areHeartbeats)
         await recordSignal('heartbeat', feed, time);
       return;
     }
-    if (reading.signOfLife) await recordEvent(feedOf(reading.signOfLife), timeOf(reading.signOfLife));
+    if (reading.signOfLife) await recordEvent(senderOf(reading.signOfLife), timeOf(reading.signOfLife));
     if (reading.oversized) await requestServiceSweep(access, reading.oversized);
   };
 }
 
-const feedOf = ({ account, region }: SignOfLife): Feed => ({ account, region });
+const senderOf = ({ account, region }: SignOfLife): Feed => ({ account, region });
 
-/** An open request serves this write too. If the last was served within the hour, the new one waits for the hour's end. */
+/**
+ * Requests a sweep of one service, for a write that was too large to report its resources. A request that is still open
+ * serves this write too. If the last one was served within the hour, the new one waits until that hour is over.
+ */
 async function requestServiceSweep({ table, clock }: FeedAccess, of: FeedPart): Promise<void> {
   const last = await readSweepRequest(table, of);
   if (last && last.takenAt === undefined) return;

@@ -28,8 +28,9 @@ function addCount(counts: RouteCounts, id: string, amount: number): void {
 }
 
 /**
- * Adds the routes of these keys to the counts, or with a `step` of -1 takes them away. Those of side effects are left
- * out: a policy may name a vendor's role, whose feed nobody can forward. That costs the policy its cover, and is no fault.
+ * Adds the routes of these keys to the counts, or with a `step` of -1 takes them away. The keys of side effects are
+ * left out. A policy may name a vendor's role, whose feed nobody can forward. The policy is then not covered, but that
+ * must not raise the alarm for unheard feeds.
  */
 export function countRoutes({ region }: Inventory, counts: RouteCounts, keys: readonly ScopedKey[], step = 1): void {
   for (const key of keys) if (!isSideEffectKey(key)) addCount(counts, feedId(feedOf(key, region)), step);
@@ -63,7 +64,7 @@ export interface RoutedFeed extends FeedStatus {
 export interface FeedOverview {
   /** Those that are not live come first, and among them those with the most routes. */
   readonly feeds: readonly RoutedFeed[];
-  /** Those of them that have been heard, and that a route may depend on. */
+  /** Those of the feeds that a route may depend on, including any that has never been heard. */
   readonly inUse: readonly RoutedFeed[];
   /** Routes that lack an account or a region, so that their events may come through any of several feeds. */
   readonly unplaced: {

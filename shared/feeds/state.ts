@@ -1,4 +1,21 @@
-/** A feed's state and its gaps follow from when its signals were sent. Nothing has to run for a feed to turn silent. */
+/**
+ * Works out the state of a feed, which is the events of one account and region. A quiet feed looks just like a broken
+ * one, so a feed sends two sorts of signal every five minutes.
+ *
+ * - The heartbeat is a scheduled event. It shows that forwarding works, but it bypasses CloudTrail.
+ * - A canary is a real API call that only one of the sender's rules passes, so it stops when the trail or that rule
+ *   does. It names all of the sender's rules, so the hub needs no list of them, and has a digest of what they pass. A
+ *   canary is a proof if that digest shows that the sender forwards all that the hub needs.
+ *
+ *   unheard    No heartbeat has ever come.
+ *   unproven   Heartbeats come, but some rule has no recent proof.
+ *   live       Heartbeats come, and every rule has a recent proof.
+ *   no-calls   Heartbeats come, but the canary of some rule has stopped.
+ *   silent     The heartbeats have stopped.
+ *
+ * A feed without heartbeats, such as an Azure subscription, is live while any events come. The state follows from the
+ * stored signals (`record.ts`) and the time alone, so nothing has to run for a feed to turn silent.
+ */
 
 import { maxBy, minBy } from 'es-toolkit';
 import type { Clock } from '../clock.ts';
@@ -23,39 +40,41 @@ export interface FeedStatus extends Feed {
   readonly heardAt?: number;
   /** The first of those. */
   readonly firstAt?: number;
-  /** The last canary of the rule that has been quiet longest. Absent if the feed has never sent one. */
+  /** When the last canary came through the rule that has been quiet longest. Absent if the feed has never sent one. */
   readonly canaryAt?: number;
   /** The sender's rules through which no canary has come lately, or ever. */
   readonly quietRules?: readonly string[];
   /** Set if its last canary came from rules that may lack some of the hub's. */
   readonly rulesDiffer?: true;
-  /** Since when it has been proven and had no gap, counting the hub's. Absent unless it is live and the hub runs. */
+  /**
+   * Since when it has been live with no gap, neither its own nor the hub's. Absent unless it is live and the hub runs.
+   */
   readonly liveSince?: number;
-  /** The last time at which all its signals were still arriving and proved it. Absent if they never have. */
+  /** The last time by which it had sent both a heartbeat and a proof for every rule. Absent if it never has. */
   readonly provenAt?: number;
   /** Its own gaps and the hub's in the last seven days, oldest first. Those that overlap are joined. */
   readonly gaps: readonly Gap[];
   /** Absent if its history has never been tried. `historyCover` says what it can be relied on for. */
   readonly history?: FeedHistory;
-  /** No call from before this time can be told to be lost. */
+  /** Since when `route` has written receipts for this feed. History cannot tell whether an earlier call was lost. */
   readonly receiptsSince?: number;
 }
 
 /** All that has arrived from one feed, and the hub's own ticks. */
-export interface Evidence {
+export interface Signals {
   readonly heard: Arrivals;
   readonly canaries: readonly CanaryArrivals[];
   readonly ticks?: Arrivals;
 }
 
-/** What has come through each of the rules that a canary's sender has. A rule may have passed nothing yet. */
+/** The canaries of all the rules that this canary names. A rule that has passed none yet gives `undefined`. */
 const siblingsOf = (canary: CanaryArrivals, all: readonly CanaryArrivals[]): (CanaryArrivals | undefined)[] =>
   canary.rules?.map((rule) => all.find((each) => each.rule === rule)) ?? [canary];
 
 /**
- * Since when every rule of the sender has been proven, if it is now. A proof lasts for `silentAfter` even once the
- * rules change. A deployment does not change the hub's functions and its rules at the same moment, and must not cost
- * every object its long poll.
+ * Since when every rule of the sender has been proven, or undefined if one is not proven now. A proof lasts for
+ * `silentAfter` even if the rules change meanwhile. A deployment does not change the hub's functions and the rules at
+ * the same moment, and that must not cost every object its long poll.
  */
 function provenSince(canaries: readonly CanaryArrivals[], now: number, silentAfter: number): number | undefined {
   const sinceOf = (canary: CanaryArrivals | undefined): number =>
@@ -64,8 +83,8 @@ function provenSince(canaries: readonly CanaryArrivals[], now: number, silentAft
   return Number.isFinite(since) ? since : undefined;
 }
 
-export function statusOf(feed: Feed, evidence: Evidence, now: number, silentAfter: number): FeedStatus {
-  const { heard, canaries, ticks } = evidence;
+export function statusOf(feed: Feed, signals: Signals, now: number, silentAfter: number): FeedStatus {
+  const { heard, canaries, ticks } = signals;
   const firstAt = heard.firstAt ?? heard.at;
   // The latest canary says which rules the sender has now. Nothing more is expected through any other.
   const latest = maxBy(canaries, ({ at }) => at);
@@ -123,8 +142,8 @@ export async function readFeeds({ table, clock, config }: FeedAccess): Promise<M
   return new Map(
     [...heartbeats, ...events].map((heard) => {
       const id = feedId(heard);
-      const evidence = { heard, canaries: canariesOf.get(id) ?? [], ticks };
-      const status = statusOf(heard, evidence, now, config.timing.silentAfter);
+      const signals = { heard, canaries: canariesOf.get(id) ?? [], ticks };
+      const status = statusOf(heard, signals, now, config.timing.silentAfter);
       return [id, { ...status, history: historyOf.get(id), receiptsSince: heard.receiptsSince }];
     }),
   );

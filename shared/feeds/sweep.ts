@@ -44,7 +44,7 @@ export interface SweepPage {
   readonly cursor: SweepCursor;
 }
 
-/** A key whose account or region is unknown may be in the one that was asked for, so it fits if its cloud does. */
+/** A key whose account or region is unknown fits any that is asked for in its cloud, since it may be there. */
 export function keyFilter(
   { account, feeds, withNotices = [] }: SweepFilter,
   stackRegion: string,
@@ -62,7 +62,10 @@ export function keyFilter(
   };
 }
 
-/** Picks the targets to nudge. What has no picker is not read. */
+/**
+ * Picks the targets to nudge. A kind for which `ofKind` gives no function is not read, nor are the manual routes
+ * without `ofRoute`.
+ */
 export interface Selection {
   ofKind(sync: KindSync): ((entry: Entry) => SweptTarget[]) | undefined;
   readonly ofRoute?: (route: Route) => SweptTarget[];

@@ -1,4 +1,16 @@
-/** One run of a cluster's guard. It checks in on the Lease, and takes back all our long polls if that is stale. */
+/**
+ * The guard is a CronJob in the cluster, which takes the long polls back when the stack has stopped working. It calls
+ * nothing but its API server, so it needs no part of the stack.
+ *
+ *   10:00  The stack renews the Lease for 45 minutes, and then dies.
+ *   10:05  The guard finds the Lease fresh, and only checks in on it. It does so every five minutes.
+ *   10:50  The Lease has lapsed, so the guard removes every long poll, at the pace of the budgets.
+ *
+ * The check-in is the other half: a stack gives long polls only while it sees that the guard runs.
+ *
+ * A long poll does not say which stack gave it. So if one of two stacks dies, the guard releases all long polls once
+ * and then removes that stack from the Lease, and the other stack gives its own again.
+ */
 import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
 import { checkInPatch, forgettingPatch } from '../lease/contents.ts';
 import { LEASE, LEASE_PERIOD, leaseOf, STALE_AFTER } from '../model/lease.ts';
@@ -53,7 +65,10 @@ async function actOn(context: ReleaseContext, lease: KubeObject, staleAfter: num
   return { stale, ...release, checkInError: await checkIn(false) };
 }
 
-/** A dead stack has no long poll left now, so the stacks that still run may keep the ones that they give from here on. */
+/**
+ * Removes dead stacks from the Lease once their long polls are gone. Otherwise every later run would release the long
+ * polls of the stacks that still work.
+ */
 async function forgetStacks(context: ReleaseContext, staleAfter: number, released: readonly string[]): Promise<void> {
   const { api, clock, warn } = context;
   try {

@@ -10,7 +10,7 @@ interface Spender {
 /** Keeps budgets in memory, for one process that does one thing at a time. The stack keeps its own in its table. */
 export class Pacer {
   readonly #clock: Clock;
-  /** When each budget was last spent, as many times as it allows in a window. */
+  /** For each budget, the times of its latest patches. It keeps as many as the budget allows in one window. */
   readonly #spent = new Map<string, number[]>();
 
   constructor(clock: Clock) {

@@ -1,5 +1,7 @@
-/** Takes back all our long polls in one cluster. It needs no stack, since each is known by its value. */
-
+/**
+ * Takes back all our long polls in one cluster, for the guard and for `polls release`. It needs no stack, since our
+ * long polls are recognised by the annotation's value.
+ */
 import { type Clock, SECOND } from '../clock.ts';
 import type { Config } from '../config/schema.ts';
 import { withdrawalPatch } from '../controllers/poll-interval.ts';
@@ -14,7 +16,7 @@ import { Pacer } from './pacer.ts';
 /** A passing obstacle, such as a create in progress or a conflict, gets this many rounds, this far apart. */
 const ROUNDS = { most: 3, pause: 10 * SECOND };
 
-/** After so many calls in a row that a kind's server did not answer, the round leaves that kind. Each may take 35 s. */
+/** After this many unanswered calls in a row, a round skips the rest of that kind, since each call may take 35 s. */
 const MOST_UNANSWERED = 3;
 
 const REASONS = {
@@ -30,7 +32,7 @@ export interface Release {
   readonly unlisted: readonly { readonly kind: string; readonly error: string; readonly isRefused: boolean }[];
 }
 
-/** Whether all the long polls that were there at the start are gone, apart from kinds that kubenudge was never granted. */
+/** Whether all the long polls that were there at the start are gone, apart from kinds that kubenudge may not list. */
 export const isComplete = ({ left, unlisted }: Release): boolean =>
   left.every(({ reason }) => reason === REASONS.returned) && unlisted.every(({ isRefused }) => isRefused);
 

@@ -25,7 +25,8 @@ export function judgeLease(lease: KubeObject, staleAfter: number, now: number): 
     return at;
   }
 
-  // A renewal is at least as old as the guard's first sight of it. That holds however far the guard's clock is behind.
+  // A guard whose clock is slow would find every renewal fresh. So a renewal also ages from when the guard first saw
+  // it, which is measured by the guard's clock alone.
   function hasLapsed({ renewTime, leaseDurationSeconds = Number.POSITIVE_INFINITY }: Renewal): boolean {
     const since = Math.min(renewTime, firstSightOf(String(renewTime)));
     return now - since > Math.min(staleAfter, leaseDurationSeconds * SECOND);
@@ -33,6 +34,8 @@ export function judgeLease(lease: KubeObject, staleAfter: number, now: number): 
 
   const last = lastRenewalOf(lease);
   if (!last) {
+    // A Lease that has never been renewed ages from its creation, but always gets `TIME_TO_REFILL` from when the guard
+    // first saw it empty.
     const seenAt = firstSightOf(NEVER);
     const createdAt = Math.min(Date.parse(lease.metadata.creationTimestamp ?? '') || seenAt, seenAt);
     const since = Math.max(createdAt, seenAt + TIME_TO_REFILL - STALE_AFTER);

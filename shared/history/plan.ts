@@ -1,11 +1,18 @@
 /**
  * Decides when a feed's history is read, and where its cursor goes. No I/O: the time is a parameter.
  *
+ * History is the cloud's own record of API calls, which for AWS is CloudTrail's event history. `route` writes a receipt
+ * for each call that reached a target. So a call in history that had a target but has no receipt has lost its event.
+ *
  *   since          cursor            historyLag ago         now
  *     |-- routed ----|-- read, and passed --|-- read if hurried --|
  *
- * Calls show in history late and out of order, so the cursor never passes `historyLag` ago. Nor does it pass a call that
- * has no receipt. That call is sent to `route`, and a later read finds its receipt and goes on.
+ * Calls show in history late and out of order, so the cursor never passes `historyLag` ago. Nor does it pass a call
+ * that has no receipt. That call is sent to `route`, and a later read finds its receipt and goes on. The cursor is thus
+ * evidence of what has been routed, whatever order the queue keeps.
+ *
+ * One read goes through its span backwards, and may take several runs, one for each tick. A feed that is missing
+ * signals is hurried: it is read more often, and up to the present.
  */
 import { HOUR, MINUTE } from '../clock.ts';
 import type { Timing } from '../config/schema.ts';
@@ -17,13 +24,19 @@ import type { FeedHistory } from '../table/history.ts';
 /** With a tick each minute, a hurried feed is read every three. */
 const HURRIED_WAIT = 2.5 * MINUTE;
 
-/** A feed's first route may be this old by the time that a tick sees it. */
+/** How far back a first read goes. A feed's first route may be this old by the time that a tick sees it. */
 const FIRST_LOOK_BACK = 2 * MINUTE;
 
-/** A cursor that is further behind than this jumps. */
+/**
+ * If the cursor is further behind than this, the calls since then are skipped, and only a sweep makes up for a gap
+ * there.
+ */
 const LONGEST_CATCH_UP = 6 * HOUR;
 
-/** A read gets one run each minute. One that needs more runs would leave a lost event waiting for too long. */
+/**
+ * A read that needs more runs than this would leave a lost event waiting for too long, so its feed is `too-busy`. At 50
+ * calls a second and 50 seconds a run, that is about 25,000 calls.
+ */
 const MOST_RUNS = 10;
 
 /** How long a feed that was too busy is left alone. */
@@ -33,7 +46,7 @@ export const cursorOf = (history?: FeedHistory): number | undefined => history?.
 
 const hurriedWaitOf = ({ historyEvery }: Timing): number => Math.min(historyEvery, HURRIED_WAIT);
 
-/** From the first signal that a feed misses, until the cursor has passed the gap. */
+/** A feed is hurried from the first signal that it misses until the cursor has passed the gap. */
 function isHurried(feed: FeedStatus, now: number, timing: Timing): boolean {
   const { state, heardAt = now, canaryAt = now, gaps, history } = feed;
   const hasMissedOne = now - Math.min(heardAt, canaryAt) > missedAfter(timing.silentAfter);
@@ -60,7 +73,7 @@ export function orderFor(feed: FeedStatus, now: number, timing: Timing): History
   return { account, region, revision: history?.revision ?? 0, hurried, start: Math.max(receiptsSince, now - lookBack) };
 }
 
-/** Gives up on all that lies past the cursor. */
+/** Gives up on the calls after the cursor. The next read starts afresh. */
 function skip(history: FeedHistory, now: number): FeedHistory {
   const from = history.routedUntil ?? history.skipped?.from ?? history.since ?? now;
   return { ...history, since: undefined, routedUntil: undefined, unfinished: undefined, skipped: { from, until: now } };
@@ -121,7 +134,7 @@ export function afterRun(history: FeedHistory, span: Span, progress: Progress, n
   return { ...next, state, unfinished: { runs, before: progress.oldest ?? span.until, settles } };
 }
 
-/** Whether a run sent again the very call at which the cursor stands. `route` must have failed on it. */
+/** Whether a run had to send the call at the cursor once more, which shows that `route` has failed on it. */
 export const isHeldUp = ({ routedUntil }: FeedHistory, { oldestSent }: Progress): boolean =>
   oldestSent !== undefined && routedUntil !== undefined && oldestSent <= routedUntil;
 

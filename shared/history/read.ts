@@ -1,4 +1,4 @@
-/** Reads one feed's history, and sends `route` the calls whose events never came. `plan.ts` has the protocol. */
+/** Reads one feed's history, and sends `route` the calls whose events never came. `plan.ts` explains the design. */
 import { memoize } from 'es-toolkit';
 import pMap from 'p-map';
 import { type Deadline, SECOND, uniqueId } from '../clock.ts';
@@ -37,7 +37,7 @@ export async function readFeedHistory(context: HistoryContext, order: HistoryOrd
   const stored = await readHistory(table, order);
   if ((stored?.revision ?? 0) !== order.revision) return;
   const now = clock.now();
-  // Only the holder of this write goes on, so two runs never share the feed's rate.
+  // The write is conditional, so only one run reads a feed at a time, and the feed's rate limit is kept.
   const history = await replaceHistory(table, begun(stored, order, now, now + RUN_FOR + WIND_DOWN));
   if (!history) return;
 
@@ -56,8 +56,9 @@ const setbackOf = (error: unknown): Pick<FeedHistory, 'state' | 'error'> => ({
 });
 
 /**
- * A mark follows what was recovered through the queue, and nothing more is read until it has its receipt. So no call is
- * sent twice while `route` is dead or behind. A feed that misses its signals always gets a mark, since `route` may be why.
+ * A mark is a message for which `route` only writes a receipt. One is sent after the recovered calls, and nothing more
+ * is read until it has its receipt. So the same calls are not sent again and again while `route` is dead or behind. A
+ * hurried read always sends a mark, since a dead `route` may be the reason why the feed's signals are missing.
  */
 async function attempt(
   context: HistoryContext,
@@ -122,8 +123,9 @@ async function patiently(
 }
 
 /**
- * Whether an event would have reached anything if it had come at once. A controller's own Create comes before its route,
- * and so has no receipt although it did arrive. Discovery's catch-up has covered all that came before a route.
+ * Whether an event would have reached a target if it had come at once. An event that reaches nothing gets no receipt,
+ * which saves a write for most events. A controller's own Create is such an event, since it comes before its route. So
+ * only routes that are older than the call count, and discovery's catch-up nudge makes up for earlier calls.
  */
 async function hadTarget(
   reading: Reading,

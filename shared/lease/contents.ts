@@ -11,7 +11,7 @@ import type { KubeObject } from '../model/target.ts';
 
 export const CHECK_IN_ANNOTATION = 'kubenudge.io/guard';
 
-/** A stack's name follows this. */
+/** The annotation with a stack's last renewal is this prefix and the stack's id. */
 export const RENEWAL_PREFIX = 'renewal.kubenudge.io/';
 
 const time = z.pipe(z.iso.datetime({ offset: true }), z.transform(Date.parse));

@@ -15,19 +15,25 @@ import { LEASE_PERIOD, STALE_AFTER } from '../model/lease.ts';
 import type { GuardRecord } from '../table/guards.ts';
 import type { SweepState } from '../table/sweeps.ts';
 
-/** Guarantee 12's hour, less the wait for the guard's next run and a minute for its pod to start. */
+/**
+ * No change may wait for over an hour because of a long poll. This is that hour, less the wait for the guard's next run
+ * and a minute for its pod to start.
+ */
 const LONGEST_WAIT = HOUR - LEASE_PERIOD - MINUTE;
 
-/** What a healthy stack's Lease has left at the least. Settings that make it slower lengthen the hour, and not the guard's work. */
+/**
+ * The least that a healthy stack's Lease has left. If settings such as `timing.historyEvery` make the stack slower, the
+ * Lease is lengthened beyond the hour, since the guard would otherwise release the polls of a stack that works.
+ */
 const HEADROOM = 20 * MINUTE;
 
 /** Renewals that are further apart than this were interrupted. */
 const LATE = LEASE_PERIOD + 2 * MINUTE;
 
-/** After an interruption, messages that failed take this long to come again, and so do retries. */
+/** After an interruption, it takes this long until failed messages have been delivered again and nudges retried. */
 const RECOVERY = 7 * MINUTE;
 
-/** A history that is this long overdue counts as absent. Otherwise throttling would cost every long poll. */
+/** A history that is this long overdue no longer shortens the Lease, or a throttled read would cost every long poll. */
 const PATIENCE = 10 * MINUTE;
 
 /** A first renewal lasts at least this long, since the stack has yet to stand in for feeds that it knows nothing of. */
@@ -43,7 +49,11 @@ export interface Knowledge {
   readonly sweeps: SweepState;
 }
 
-/** The interruption that a renewal for this sync would end, or whose work may not all have been tried again yet. */
+/**
+ * The break in the renewals that still counts at this sync, if any. Either this renewal ends the break, or the break
+ * ended less than `RECOVERY` ago. A change from its start may then still be waiting, so the Lease is counted from
+ * there.
+ */
 export function interruptionAt(record: GuardRecord | undefined, syncedAt: number, now = syncedAt) {
   if (!record?.renewed) return undefined;
   const { renewed, interruption } = record;
@@ -70,7 +80,11 @@ function longestWaitOf({ timing, polls }: Config): number {
   return Math.max(LONGEST_WAIT, ...usualWaits.map((wait) => wait + HEADROOM));
 }
 
-/** It becomes the Lease's `leaseDurationSeconds`. It never ends a Lease sooner than the last renewal did. */
+/**
+ * The `leaseDurationSeconds` of a renewal, in milliseconds. The oldest change that may be waiting is the earliest of a
+ * history's cursor, the time until which a feed is accounted for, and the start of a recent break in the renewals. A
+ * renewal never makes the Lease end sooner than the last one did.
+ */
 export function leaseDurationOf(knowledge: Knowledge): number {
   const { config, syncedAt, record, feeds, sweeps } = knowledge;
   const interruption = interruptionAt(record, syncedAt);

@@ -1,4 +1,7 @@
-/** What a stack makes of a cluster's guard, from the results of its renewals. */
+/**
+ * Works out whether a cluster's guard is running. The guard calls nothing but its API server, so each renewal reads the
+ * guard's last check-in from the Lease. That is stored in one item for each cluster, which reviews and grants go by.
+ */
 
 import { HOUR, MINUTE } from '../clock.ts';
 import { type GuardState, STALE_AFTER } from '../model/lease.ts';
@@ -40,7 +43,7 @@ export const isGuardPresent = async (
 ): Promise<boolean> => guardStateOf(await readGuardRecord(table, cluster), clock.now()) === 'present';
 
 /** The record once a renewal has ended. */
-export function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, result: Result, now: number): GuardRecord {
+function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, result: Result, now: number): GuardRecord {
   const { due, interval: lasts = STALE_AFTER } = renewal;
   const tried = { ...last, since: last?.since ?? now, triedFor: due };
   if (result.outcome !== 'sent')
@@ -55,7 +58,8 @@ export function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, resu
     return { ...renewed, checkIn, checkedInAt: undefined, error };
   }
   if (checkIn.at === last?.checkIn?.at) return { ...renewed, checkIn };
-  // Whatever the guard's clock says, a newer check-in was made after the last renewal's look and before this one's.
+  // The guard's clock may be wrong. But a new check-in must have been made between the last renewal and this one, so
+  // its time is kept within those two.
   const earliest = last?.checkIn && checkIn.at > last.checkIn.at ? (last.renewed?.at ?? 0) : 0;
   return { ...renewed, checkIn, checkedInAt: Math.min(Math.max(checkIn.at, earliest), now) };
 }

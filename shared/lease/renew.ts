@@ -6,13 +6,14 @@ import { LEASE_PERIOD, STALE_AFTER } from '../model/lease.ts';
 import type { Nudge, Result } from '../model/nudge.ts';
 import { checkInOf, RENEWAL_PREFIX, renewalPatch, renewalsOf } from './contents.ts';
 
-/** A failure ends it too, because the next sync brings a newer renewal. */
+/** A renewal that fails is not retried, because the next sync brings a newer one. */
 export async function renewLease(api: ClusterApi, clock: Clock, renewal: Nudge): Promise<Result> {
   const { target, cause: stack, due, interval: lasts = STALE_AFTER } = renewal;
   try {
     const lease = await api.get(target);
     const { renewTime = 0 } = renewalsOf(lease).get(RENEWAL_PREFIX + stack) ?? {};
-    // One that comes late must not undo a newer one. A time that lies far ahead is a wrong clock's, and is replaced.
+    // A renewal that comes late must not undo a newer one. But a time far in the future came from a wrong clock, and is
+    // replaced.
     const isOvertaken = renewTime > due && renewTime < clock.now() + LEASE_PERIOD;
     if (!isOvertaken) await api.merge(target, renewalPatch(lease, stack, due, lasts));
     const checkIn = checkInOf(lease);

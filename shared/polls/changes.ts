@@ -4,12 +4,15 @@ import type { Entry } from '../table/inventory.ts';
 import { comingPollOf, hasOrGetsLongPoll, isLeftOut, longPollOf } from './entries.ts';
 
 /** An object's entry as it is stored, and as discovery has just seen it. */
-interface Comparison {
+interface EntryChange {
   readonly before?: Entry;
   readonly after?: Entry;
 }
 
-/** The decision stays with the object. A new annotation settles it, whether that is our patch or someone else's. */
+/**
+ * Carries the stored decision over to an object's new entry. If the annotation has changed, whether by our patch or by
+ * someone else's, the decision takes on its value, so that no change counts as under way.
+ */
 export function withDecision(before: Entry | undefined, after: Entry): Entry {
   if (!before?.decided) return after;
   // A restore makes a new object with the same annotation, which is still this stack's to take back.
@@ -17,24 +20,28 @@ export function withDecision(before: Entry | undefined, after: Entry): Entry {
     return hasOrGetsLongPoll(after) ? { ...after, decided: { interval: longPollOf(after), at: 0 } } : after;
   const interval = before.poll === after.poll ? before.decided.interval : longPollOf(after);
   const asDecided = interval === before.decided.interval;
-  // Once an object that is left out has its poll back, any long poll that it gets later is another stack's.
+  // Once an object that the settings leave out has its short poll back, its decision is dropped. Any later long poll is
+  // then another stack's, which lets one stack hand objects over to another.
   if (isLeftOut(after) && interval === undefined && longPollOf(after) === undefined) return after;
   return { ...after, decided: asDecided ? before.decided : { ...before.decided, interval } };
 }
 
-const differsInCover = ({ before, after }: Comparison): boolean =>
+const differsInCover = ({ before, after }: EntryChange): boolean =>
   before?.ownCover !== after?.ownCover ||
   before?.gap !== after?.gap ||
   before?.readySince !== after?.readySince ||
   before?.frozen !== after?.frozen;
 
-export const differsInPollFacts = (compared: Comparison): boolean =>
-  differsInCover(compared) || compared.before?.poll !== compared.after?.poll;
+export const differsInPollFacts = (change: EntryChange): boolean =>
+  differsInCover(change) || change.before?.poll !== change.after?.poll;
 
-/** Whether a change may have cost an object its right to a long poll. A patch of ours that lands as decided has not. */
-export function needsReview(compared: Comparison, hasOtherRoutes: boolean): boolean {
-  const { before, after } = compared;
+/**
+ * Whether a change may have cost an object its right to a long poll, so that discovery has to mark it for the review.
+ * Our own patch, landing as it was decided, is no such change.
+ */
+export function needsReview(change: EntryChange, hasOtherRoutes: boolean): boolean {
+  const { before, after } = change;
   if (!hasOrGetsLongPoll(after)) return false;
   const surprising = before?.poll !== after?.poll && longPollOf(after) !== comingPollOf(before);
-  return surprising || hasOtherRoutes || differsInCover(compared);
+  return surprising || hasOtherRoutes || differsInCover(change);
 }

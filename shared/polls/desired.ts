@@ -1,13 +1,20 @@
-/** Which poll an object should have. No I/O: the time is a parameter. */
+/**
+ * Decides which poll an object should have. No I/O: the time is a parameter.
+ *
+ * A long poll is given only on proof. The object has to be covered, it has to have been Ready with live feeds for
+ * `polls.after`, and its cluster's guard has to be present. Keeping a long poll takes less. If a feed falls silent at
+ * 10:00, rounds of nudges stand in for the poll (`stand-in.ts`), and the poll is withdrawn only at 16:00, after
+ * `polls.withdrawAfter`.
+ */
 
 import { HOUR } from '../clock.ts';
 import { feedOf } from '../clouds/index.ts';
 import { spreadInterval } from '../controllers/poll-interval.ts';
-import { coverOf, type StackState } from '../coverage/cover.ts';
+import { type Cover, type CoverFacts, coverOf, type StackState } from '../coverage/cover.ts';
 import { meaningOf } from '../coverage/reasons.ts';
 import { pauseOver } from '../delivery/pauses.ts';
 import type { FindingOf } from '../evidence/findings.ts';
-import { timeOut } from '../feeds/outage.ts';
+import { outageLength } from '../feeds/outage.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { feedId } from '../model/feed.ts';
 import { isSideEffectKey } from '../model/key.ts';
@@ -19,7 +26,9 @@ import type { KindSync } from '../table/syncs.ts';
 import type { Findings } from '../table/unannounced.ts';
 import { isLeftOut, longPollOf } from './entries.ts';
 
-/** A kind is listed every hour. Once discovery has failed at that twice, its entries prove nothing. */
+/**
+ * A kind is listed every hour. Once discovery has failed at that twice, its entries are too old to justify a long poll.
+ */
 export const UNSEEN_AFTER = 2 * HOUR;
 
 /** All that the polls of one cluster depend on, apart from its kinds and objects. */
@@ -27,7 +36,7 @@ export interface PollSituation extends StackState {
   readonly feeds: ReadonlyMap<string, FeedStatus>;
   readonly cluster: Cluster;
   readonly control: Control;
-  /** It has long had no good sync, so its entries and keys may be out of date. */
+  /** The cluster has had no good sync for `UNSEEN_AFTER`, so its entries and keys may be out of date. */
   readonly isOutOfSync: boolean;
   readonly guard: GuardState;
   readonly findings: Findings;
@@ -65,14 +74,16 @@ const MEANINGS = new Map(
   }),
 );
 
-/** Why an object has no long poll, as a clause. A stored reason that is not in use stands for itself. */
+/** Why an object has no long poll, as a clause. A stored reason that this version does not know is given as it is. */
 export const meaningOfPollReason = (reason: string): string => MEANINGS.get(reason) ?? meaningOf(reason) ?? reason;
 
-export const coverOfEntry = (situation: PollSituation, sync: KindSync, entry: Entry) =>
-  coverOf(
-    { keys: entry.keys, ownCover: entry.ownCover, gap: entry.gap, finding: situation.findingOf(sync, entry) },
-    situation,
-  );
+function coverFactsOf({ findingOf }: PollSituation, sync: KindSync, entry: Entry): CoverFacts {
+  const { keys, ownCover, gap } = entry;
+  return { keys, ownCover, gap, finding: findingOf(sync, entry) };
+}
+
+export const coverOfEntry = (situation: PollSituation, sync: KindSync, entry: Entry): Cover =>
+  coverOf(coverFactsOf(situation, sync, entry), situation);
 
 /**
  * Whether an object that is not covered would be if its feeds were live. A feed that only side effects lead to, and that
@@ -83,16 +94,14 @@ export function lacksOnlyItsFeed(situation: PollSituation, sync: KindSync, entry
   const own = entry.keys.filter((key) => !isSideEffectKey(key)).map((key) => feedId(feedOf(key, region)));
   const expected = feedIdsOf(situation, entry).filter((id) => feeds.has(id) || own.includes(id));
   const ifLive = new Map(expected.map((id) => [id, { state: 'live', liveSince: 0 } as const]));
-  const { keys, ownCover, gap } = entry;
-  const facts = { keys, ownCover, gap, finding: situation.findingOf(sync, entry) };
-  return coverOf(facts, { ...situation, feeds: ifLive }).covered;
+  return coverOf(coverFactsOf(situation, sync, entry), { ...situation, feeds: ifLive }).covered;
 }
 
-const feedIdsOf = ({ region }: PollSituation, { keys }: Entry): string[] =>
+export const feedIdsOf = ({ region }: PollSituation, { keys }: Entry): string[] =>
   keys.map((key) => feedId(feedOf(key, region)));
 
 export const isOutTooLong = ({ config, feeds, cluster, now }: PollSituation, id: string): boolean =>
-  timeOut(feeds.get(id), cluster.addedAt, now) >= config.polls.withdrawAfter;
+  outageLength(feeds.get(id), cluster.addedAt, now) >= config.polls.withdrawAfter;
 
 /** Why no object of a kind gets a long poll, if there is a reason. */
 export function obstacleOfKind(
@@ -106,15 +115,22 @@ export function obstacleOfKind(
   return sync.honoursPoll ? undefined : 'unsupported';
 }
 
-/** Another stack may serve the same cluster: for what this one leaves out, or beside one in shadow mode. Its long polls stay. */
+/**
+ * Whether this stack may withdraw an object's long poll. Another stack may serve the objects that this one's settings
+ * leave out, or the whole cluster while this one is in shadow mode. The annotation does not say which stack set it, so
+ * in those cases a long poll is ours only if the entry holds a decision of ours.
+ */
 export const isOursToTakeBack = ({ shadow }: Cluster, entry: Entry): boolean =>
   entry.decided !== undefined || !(shadow || isLeftOut(entry));
 
-function reasonToLeaveAlone({ control, now }: PollSituation, entry: Entry): string | undefined {
+/** Whether `kubenudge pause` holds the object's nudges back. */
+export const isPausedByOperator = ({ control, now }: Pick<PollSituation, 'control' | 'now'>, entry: Entry): boolean =>
+  pauseOver(control, { target: entry.target, account: entry.keys[0]?.account }, now) !== undefined;
+
+function reasonToLeaveAlone(situation: PollSituation, entry: Entry): string | undefined {
   if (entry.poll !== undefined && longPollOf(entry) === undefined) return 'user-interval';
   if (isLeftOut(entry) && !entry.decided) return entry.reason;
-  const paused = pauseOver(control, { target: entry.target, account: entry.keys[0]?.account }, now);
-  return paused ? 'paused' : entry.frozen;
+  return isPausedByOperator(situation, entry) ? 'paused' : entry.frozen;
 }
 
 function desiredIfLive(situation: PollSituation, sync: KindSync, entry: Entry): DesiredPoll {
@@ -131,13 +147,13 @@ function desiredIfLive(situation: PollSituation, sync: KindSync, entry: Entry): 
   }
   if (isGivenUp) return { reason: 'feed-flapping' };
   if (entry.readySince === undefined) return { reason: 'not-ready' };
-  // One that still has its long poll keeps it. Whatever gap it had is over, and has been made up for.
+  // An object that still has its long poll does not wait again, since any gap that it had has been made up for.
   const from = Math.max(entry.readySince, cover.liveSince) + config.polls.after;
   if (now < from && longPollOf(entry) === undefined) return { reason: 'settling', from };
   return { interval: spreadInterval(config.polls.interval, entry.target) };
 }
 
-/** Only the guard can take a long poll back once the stack has died. */
+/** Only the guard can take a long poll back once the stack has died, so none is given unless the guard is present. */
 function ifGuarded({ guard }: PollSituation, entry: Entry, desired: DesiredPoll): DesiredPoll {
   if (guard === 'present' || desired.interval === undefined) return desired;
   if (guard === 'missing') return { reason: 'no-guard' };

@@ -11,7 +11,10 @@ import type { Identity } from '../matching/identify.ts';
 import type { PollFacts } from '../model/scan.ts';
 import type { KindRef, KubeObject } from '../model/target.ts';
 
-/** A user's annotation may hold any text. This is longer than any of ours, so cutting cannot make one of ours. */
+/**
+ * A user's annotation may hold any text, so it is cut. Our own values are shorter, so a cut value never looks like
+ * ours.
+ */
 const VALUE_LENGTH = 32;
 
 export const pollFactsOf = (config: Config, object: KubeObject, identity: Identity): PollFacts => ({
@@ -25,7 +28,7 @@ export const pollFactsOf = (config: Config, object: KubeObject, identity: Identi
 /** Whether the provider of a kind, of which `sample` is one, honours the annotation. Undefined if that cannot be told. */
 export async function honoursPoll(api: ClusterApi, kind: KindRef, sample?: KubeObject): Promise<boolean | undefined> {
   if (!sample) return undefined;
-  // Flux declares the same field, and a schema is too large to fetch for nothing.
+  // Flux's CRDs declare the same field but ignore the annotation. This also saves fetching their large schemas.
   if (valueAt(sample.spec, 'forProvider') === undefined) return false;
   try {
     return await api.declares(kind, POLL_SUPPORT_FIELD);

@@ -22,11 +22,17 @@ import {
 } from './desired.ts';
 import { comingPollOf, longPollOf } from './entries.ts';
 
-/** Reviews that can only bring grants and new counts read no more of a kind than this, on average. */
-const ROUTINE_OBJECTS_A_MINUTE = 250;
+const ENTRIES_A_MINUTE = 250;
 
-/** While polls are being changed, an operator is likely to be watching the counts. */
-const LONGEST_REST = { whileChanging: 10 * MINUTE, otherwise: HOUR };
+/**
+ * How long to wait before all the entries of a kind are read again, for work that is not urgent. Reading costs money,
+ * so the wait is a minute for each `ENTRIES_A_MINUTE` objects: none for 200, and 20 minutes for 5,000.
+ */
+export const waitBeforeRereading = (objects: number, longest: number): number =>
+  Math.min(Math.floor(objects / ENTRIES_A_MINUTE) * MINUTE, longest);
+
+/** The longest wait for a routine review. It is shorter while polls are changing, since an operator may be watching. */
+const LONGEST_WAIT = { whileChanging: 10 * MINUTE, otherwise: HOUR };
 
 /** A digest of all that a kind's desired polls depend on, apart from its objects and the time. */
 export function basisOf(situation: PollSituation, sync: KindSync, feedIds: readonly string[]): string {
@@ -49,16 +55,19 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
 export const isOutdated = (situation: PollSituation, sync: KindSync, last: Review): boolean =>
   last.basis !== basisOf(situation, sync, last.feeds);
 
-/** An object that may have lost cover by itself is marked. So the rest of a kind's changes can wait, the longer the larger it is. */
+/**
+ * Whether a kind is due for a review that can only bring grants and new counts. Discovery marks any object that may
+ * have lost its cover, so no withdrawal waits for this.
+ */
 export function isRoutineDue({ now }: PollSituation, sync: KindSync, last: Review): boolean {
   const longest =
-    last.counts.granting + last.counts.withdrawing > 0 ? LONGEST_REST.whileChanging : LONGEST_REST.otherwise;
-  const rest = Math.min(Math.floor(sync.objects / ROUTINE_OBJECTS_A_MINUTE) * MINUTE, longest);
+    last.counts.granting + last.counts.withdrawing > 0 ? LONGEST_WAIT.whileChanging : LONGEST_WAIT.otherwise;
   const mayHaveChanged =
     last.position !== positionOf(sync.cursor) || (last.changesAt !== undefined && last.changesAt <= now);
-  return mayHaveChanged && now >= last.at + rest;
+  return mayHaveChanged && now >= last.at + waitBeforeRereading(sync.objects, longest);
 }
 
+/** What a review does about one object. */
 export interface Step {
   readonly entry: Entry;
   readonly desired: DesiredPoll;
@@ -67,9 +76,9 @@ export interface Step {
   readonly updated?: Entry;
   /** The change that is under way is no longer wanted. */
   readonly callsOff?: boolean;
-  /** The grant comes at the longest gap. */
+  /** The gap between this object's grants has reached its longest, so something keeps removing the annotation. */
   readonly looping?: boolean;
-  /** When time alone makes the step another. */
+  /** When the object has to be looked at again, even if nothing else changes. */
   readonly changesAt?: number;
 }
 
@@ -105,8 +114,11 @@ export function stepFor(situation: PollSituation, sync: KindSync, entry: Entry):
 
 export const noCounts = (): PollCounts => ({ long: 0, readsSaved: 0, granting: 0, withdrawing: 0, short: {} });
 
-/** The reads are estimated: kubenudge cannot see a provider's `--poll`, and takes its default. */
-export function count({ config, cluster }: PollSituation, counts: PollCounts, { entry, desired }: Step): void {
+/**
+ * Adds one object to its kind's counts. `readsSaved` goes by the provider's default interval, and `status` corrects it
+ * where the real interval is known.
+ */
+export function countStep({ config, cluster }: PollSituation, counts: PollCounts, { entry, desired }: Step): void {
   const long = longPollOf(entry);
   const { reason } = desired;
   if (long !== undefined) {

@@ -1,6 +1,9 @@
 /**
- * When a stack renews a cluster's Lease. A renewal follows a complete sync and a review that did not fail. It then takes
- * the way of a withdrawal, through the backlog and its drain to `nudge` or the worker, and so proves that one would arrive.
+ * Decides when a stack renews a cluster's Lease, which tells the guard that the stack works (`shared/guard/guard.ts`).
+ *
+ * A renewal follows only a complete sync and a review that did not fail. It then travels as a withdrawal would, through
+ * the backlog and its drain to `nudge` or the worker, and so proves that a withdrawal would arrive. It bears the time
+ * of that sync, so a renewal that arrives late vouches for no later time.
  */
 
 import { uniq } from 'es-toolkit';
@@ -30,12 +33,15 @@ export interface RenewalContext extends Ports {
 const stackIdOf = ({ region, environment }: RenewalContext): string =>
   [region, ...environment.KUBENUDGE_QUEUE_PREFIX.split('/').slice(-2)].join('.').replace(/\W+$/, '');
 
-/** A stack that gives no long polls still answers for those that it has yet to take back. */
+/** A stack that gives no more long polls goes on renewing until it has taken back those that it gave. */
 const answersForLongPolls = ({ cluster }: Situation, reviews: readonly Review[]): boolean =>
   needsGuard(cluster) ||
   reviews.some(({ counts, unfinished }) => unfinished || counts.withdrawing + (counts.paused ?? 0) > 0);
 
-/** Until all is well there is a renewal after every sync, so that grants start soon and a short Lease does not lapse. */
+/**
+ * A renewal is due every `LEASE_PERIOD`. It is due after every sync while the guard is not `present`, so that grants
+ * start soon, and while the Lease is about to lapse.
+ */
 function isDue(situation: Situation, reviews: readonly Review[]): boolean {
   const { cluster, syncedAt, guard, guardRecord, now } = situation;
   // Before the first complete sync, `syncedAt` is the time of the registration.
@@ -47,7 +53,10 @@ function isDue(situation: Situation, reviews: readonly Review[]): boolean {
   return guard !== 'present' || endsSoon || syncedAt - at >= LEASE_PERIOD - SLACK;
 }
 
-/** A review that is under way has not named all its feeds yet. One that has been silent for a week has no long polls left. */
+/**
+ * The feeds that the cluster's long polls depend on. An unfinished review has not named all of its feeds yet, so every
+ * feed counts then. A feed that has been silent for a week has no long polls left, and never counts.
+ */
 function feedsUnderLongPolls({ feeds, now }: Situation, reviews: readonly Review[]): FeedStatus[] {
   const ids = reviews.some(({ unfinished }) => unfinished)
     ? [...feeds.keys()]

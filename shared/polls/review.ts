@@ -1,18 +1,28 @@
 /**
- * Keeps the poll intervals of a cluster as they should be. It works from the inventory alone, so it is the same for a
- * cluster with a worker, and goes on while a cluster cannot be reached.
+ * The review keeps a cluster's poll intervals as `desired.ts` says that they should be. It follows every sync. Where an
+ * object's annotation differs from what is desired, it queues a grant or a withdrawal of the long poll, and stores that
+ * decision in the object's entry. It reads only the table, so it is the same for a cluster with a worker, and it goes
+ * on while a cluster cannot be reached.
+ *
+ * Reading every entry every minute would cost too much, so what is read depends on what has changed.
+ *
+ * - An object that has a long poll, or is getting one, has changed. Discovery has marked it, and that entry is read.
+ * - A feed, a pause, a finding, the guard or a setting has changed. Each kind's last review keeps a digest of these,
+ *   its basis. Any object may have lost cover, so the whole kind is read at once. Such a review is urgent.
+ * - Any other object has changed, or a wait for `polls.after` has ended. That can only bring grants, so the whole kind
+ *   is read after a wait that grows with its size. Such a review is routine.
+ *
+ * A review that runs out of time stores its place, and the next goes on from there. Its counts are what `status` shows.
  */
 
 import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { addToBacklog, callOffPollChanges } from '../backlog/backlog.ts';
 import { type Deadline, SECOND } from '../clock.ts';
-import { feedOf } from '../clouds/index.ts';
 import { groupBy, pagesOf } from '../collections.ts';
 import { messageOf } from '../errors.ts';
 import { needsGuard } from '../lease/presence.ts';
 import { LIMITS } from '../limits.ts';
-import { feedId } from '../model/feed.ts';
 import { positionOf } from '../model/scan.ts';
 import { kindId, objectName, type Target, targetId } from '../model/target.ts';
 import type { Ports } from '../runtime/ports.ts';
@@ -21,17 +31,21 @@ import { type Entry, entriesOf, putEntries, readEntries } from '../table/invento
 import { withSyncLease } from '../table/lease.ts';
 import { countsOf, deleteMarks, deleteReviews, putReview, type Review, readPollWork } from '../table/polls.ts';
 import { type KindSync, mayHaveObjects, readKindSyncs } from '../table/syncs.ts';
+import { feedIdsOf } from './desired.ts';
 import { hasPausedLongPoll } from './paused.ts';
-import { basisOf, count, isOutdated, isRoutineDue, noCounts, type Step } from './plan.ts';
+import { basisOf, countStep, isOutdated, isRoutineDue, noCounts, type Step } from './plan.ts';
 import { queueRenewal, type RenewalContext } from './renewals.ts';
 import { readSituation, type Situation } from './situation.ts';
 import { stepsFor } from './steps.ts';
 
-/** No page is begun after this, since a worker's reports wait for the lease meanwhile. */
+/** No page is begun after this, since a worker's reports wait for the sync lease meanwhile. */
 const WORK_FOR = 20 * SECOND;
 
-/** A worker's reports hold the lease for moments at a time. A sync that holds it longer is followed by a review of its own. */
-const LEASE = { tries: 20, every: SECOND / 2, lasts: 3 * WORK_FOR };
+/**
+ * The sync lease, which is an item in the table. A worker's reports hold it only for moments, so a short wait is
+ * enough. A sync that holds it for longer is followed by a review of its own.
+ */
+const SYNC_LEASE = { tries: 20, every: SECOND / 2, lasts: 3 * WORK_FOR };
 
 const KINDS_AT_ONCE = 8;
 const MARKS_AT_ONCE = 4 * LIMITS.listPageObjects;
@@ -41,25 +55,25 @@ interface Task {
   readonly sync: KindSync;
   readonly last?: Review;
   readonly marks: readonly Target[];
-  /** Whether all its objects are to be reviewed, and whether that may bring withdrawals. */
+  /** Set if all its objects are to be reviewed. */
   readonly review?: 'urgent' | 'routine';
 }
 
 interface Agenda {
   readonly situation: Situation;
   readonly tasks: readonly Task[];
-  /** What is left of kinds that have no objects any more. */
+  /** The reviews and marks of kinds that have no objects any more. */
   readonly staleReviews: readonly Review[];
   readonly staleMarks: readonly Target[];
   readonly hasMoreMarks: boolean;
 }
 
-/** `failed` also if another invocation kept the cluster to itself. */
+/** It is also `failed` if the sync lease could not be had. */
 type Outcome = 'done' | 'unfinished' | 'failed';
 
 /**
- * Resolves to whether it ran out of time. Unless it fails, the cluster's Lease is renewed when that is due. With nothing
- * to do, it takes no lease and reads no object.
+ * Resolves to whether the review ran out of time. Unless it fails, it also queues a renewal of the cluster's Lease when
+ * one is due. With nothing to do, it reads no entry and does not take the sync lease.
  */
 export async function reviewPolls(context: RenewalContext, cluster: string, deadline: Deadline): Promise<boolean> {
   const stored = await readStored(context, cluster);
@@ -77,11 +91,11 @@ const isEmpty = ({ tasks, staleReviews, staleMarks }: Agenda): boolean =>
 
 async function reviewUnderLease(context: Ports, cluster: string, deadline: Deadline): Promise<Outcome> {
   const { clock } = context;
-  for (let tries = 0; tries < LEASE.tries && !deadline.signal.aborted; tries++) {
+  for (let tries = 0; tries < SYNC_LEASE.tries && !deadline.signal.aborted; tries++) {
     const outcome = await withSyncLease(
       context,
       cluster,
-      Math.min(deadline.at, clock.now() + LEASE.lasts),
+      Math.min(deadline.at, clock.now() + SYNC_LEASE.lasts),
       async () => {
         const agenda = await agendaOf(context, cluster, await readStored(context, cluster));
         const stopAt = clock.now() + Math.min(WORK_FOR, (deadline.at - clock.now()) / 2);
@@ -89,7 +103,7 @@ async function reviewUnderLease(context: Ports, cluster: string, deadline: Deadl
       },
     );
     if (outcome) return outcome;
-    await clock.sleep(LEASE.every);
+    await clock.sleep(SYNC_LEASE.every);
   }
   return 'failed';
 }
@@ -171,11 +185,14 @@ async function carryOut(context: Ports, agenda: Agenda, stopAt: number): Promise
   return agenda.hasMoreMarks || outcomes.includes('unfinished') ? 'unfinished' : 'done';
 }
 
-const feedsOf = ({ region }: Situation, entries: readonly Entry[]): string[] =>
-  entries.flatMap(({ keys }) => keys.map((key) => feedId(feedOf(key, region))));
+const feedsOf = (situation: Situation, entries: readonly Entry[]): string[] =>
+  entries.flatMap((entry) => feedIdsOf(situation, entry));
 
-/** Work is added before its decision is stored and removed after, so a crash never leaves a decision without its work. */
-async function take(context: Ports, steps: readonly Step[]): Promise<void> {
+/**
+ * Work is queued before its decision is stored, and called off only afterwards. So a crash never leaves a decision
+ * without its work.
+ */
+async function takeSteps(context: Ports, steps: readonly Step[]): Promise<void> {
   const { table, telemetry } = context;
   await addToBacklog(
     context,
@@ -209,7 +226,7 @@ async function reviewMarked(context: Ports, situation: Situation, task: Task): P
   const isCurrent = last && !isOutdated(situation, sync, last);
   const widened = { ...review, feeds, basis: isCurrent ? basisOf(situation, sync, feeds) : '' };
   await putReview(table, widened);
-  await take(context, await stepsFor(table, situation, sync, entries));
+  await takeSteps(context, await stepsFor(table, situation, sync, entries));
   await deleteMarks(table, marks);
   return widened;
 }
@@ -224,7 +241,9 @@ const newReview = ({ cluster, now }: Situation, sync: KindSync): Review => ({
   counts: noCounts(),
 });
 
-/** Resolves to whether it ran out of time. It goes on where the last one stopped, if that one's basis still holds. */
+/**
+ * Resolves to whether it ran out of time. It goes on where the last review stopped, if that review's basis still holds.
+ */
 async function reviewKind(
   context: Ports,
   situation: Situation,
@@ -240,20 +259,22 @@ async function reviewKind(
   const save = (unfinished?: Review['unfinished']): Promise<boolean> =>
     putReview(table, { ...review, feeds: [...feeds], basis: basisOf(situation, sync, [...feeds]), unfinished });
 
-  let disowned = false;
+  let isBasisCleared = false;
   const entries = entriesOf(table, sync.cluster, review.kindId, { after: resumed?.unfinished?.after });
   for await (const page of pagesOf(entries, LIMITS.listPageObjects)) {
     const steps = await stepsFor(table, situation, sync, page.items);
-    // After a crash, the stored review must not pass for the basis of decisions that were made since.
-    if (!disowned && steps.some(({ updated }) => updated)) {
+    // The stored basis is cleared before the first new decision. Say that the guard goes missing, this review withdraws
+    // some polls and crashes, and the guard returns. The old basis would match again, and those polls would not be
+    // given back.
+    if (!isBasisCleared && steps.some(({ updated }) => updated)) {
       const stored = resumed ? undefined : last;
       await putReview(table, { ...(stored ?? newReview(situation, sync)), basis: '' });
-      disowned = true;
+      isBasisCleared = true;
     }
-    await take(context, steps);
+    await takeSteps(context, steps);
     for (const id of feedsOf(situation, page.items)) feeds.add(id);
     for (const step of steps) {
-      count(situation, review.counts, step);
+      countStep(situation, review.counts, step);
       if (hasPausedLongPoll(situation, step.entry)) review.counts.paused = (review.counts.paused ?? 0) + 1;
       if (step.changesAt !== undefined) review.changesAt = Math.min(review.changesAt ?? Infinity, step.changesAt);
     }
@@ -262,7 +283,8 @@ async function reviewKind(
       return true;
     }
   }
-  // A cluster that is not managed is left out of the next syncs, once it has no long poll left.
+  // Once a cluster that does not manage polls has no long poll left, its reviews are deleted so that later syncs skip
+  // it.
   if (!situation.cluster.managePolls && review.counts.long === 0) await deleteReviews(table, [review]);
   else await save();
   return false;

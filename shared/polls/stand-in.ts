@@ -1,4 +1,11 @@
-/** Which objects kubenudge nudges in place of their polls. No I/O: the time is a parameter. */
+/**
+ * Decides which objects kubenudge nudges in place of their polls, which is called standing in. An object that polls
+ * every 12 hours relies on events. While they may not reach it, a round nudges it every `polls.standInEvery`, and
+ * `functions/discover/plan.ts` decides when.
+ *
+ * An object polls slowly either by our annotation, a long poll, or because its whole provider was started with a long
+ * `--poll`, a long flag. A flag also slows the objects that are not covered. No I/O: the time is a parameter.
+ */
 import { scopeIdsOf } from '../clouds/index.ts';
 import { type Profile, profileFor } from '../controllers/profiles.ts';
 import { pauseOver } from '../delivery/pauses.ts';
@@ -16,8 +23,7 @@ import type { KindSync } from '../table/syncs.ts';
 import { coverOfEntry, lacksOnlyItsFeed, type PollSituation } from './desired.ts';
 import { canBeNudged, hasOrGetsLongPoll, longPollOf } from './entries.ts';
 
-/** A kind, with the program that serves it. */
-export interface ServedKind {
+export interface KindWithProvider {
   readonly sync: KindSync;
   readonly profile: Profile;
   readonly provider: Provider;
@@ -26,7 +32,7 @@ export interface ServedKind {
 export function createKindLookup(
   { config }: Pick<PollSituation, 'config'>,
   facts: ProviderFacts | undefined,
-): (sync: KindSync) => ServedKind {
+): (sync: KindSync) => KindWithProvider {
   const providerOf = createProviderFinder(config, facts ?? { providers: [] });
   return (sync) => {
     const profile = profileFor(config, { ...sync.kind, spec: { forProvider: {} } });
@@ -35,21 +41,21 @@ export function createKindLookup(
 }
 
 /** The interval that someone else gave the object, if its provider goes by it. */
-const usersPollOf = ({ sync }: ServedKind, entry: Entry): number | undefined =>
+const usersPollOf = ({ sync }: KindWithProvider, entry: Entry): number | undefined =>
   sync.honoursPoll && longPollOf(entry) === undefined ? parseGoDuration(entry.poll ?? '') : undefined;
 
-export const isUnderLongFlag = (kind: ServedKind, entry: Entry): boolean =>
+export const isUnderLongFlag = (kind: KindWithProvider, entry: Entry): boolean =>
   isLongFlag(kind.provider.poll, kind.profile) && usersPollOf(kind, entry) === undefined;
 
-/** An interval that had to be assumed proves nothing, unless kubenudge manages the object's poll. */
-function isKnownToPollSoon(kind: ServedKind, entry: Entry): boolean {
+/** A provider's interval that had to be assumed proves nothing, unless kubenudge has decided on this object's poll. */
+function isKnownToPollSoon(kind: KindWithProvider, entry: Entry): boolean {
   const { poll, doubt } = kind.provider;
   const known = usersPollOf(kind, entry) ?? (doubt === undefined || entry.decided ? poll : undefined);
   return known !== undefined && known <= LONGEST_SHORT_POLL;
 }
 
 /** Whether a long flag slows the object although it would not be covered with every feed live. */
-export function lacksCoverUnderFlag(situation: PollSituation, kind: ServedKind, entry: Entry): boolean {
+export function lacksCoverUnderFlag(situation: PollSituation, kind: KindWithProvider, entry: Entry): boolean {
   if (!isUnderLongFlag(kind, entry) || !canBeNudged(entry)) return false;
   return !coverOfEntry(situation, kind.sync, entry).covered && !lacksOnlyItsFeed(situation, kind.sync, entry);
 }
@@ -70,7 +76,8 @@ export function roundSelection(
   const kindOf = createKindLookup(situation, facts);
   const isOut = keyFilter(out, region);
   const isInGap = keyFilter(hourly ?? { feeds: [] }, region);
-  // One feed that stays out must not have the whole inventory read in every round.
+  // A kind is skipped if its last review names none of the feeds that are out. Otherwise one feed that stays out would
+  // have the whole inventory read in every round.
   const outIds = new Set(out.feeds?.flatMap(scopeIdsOf));
   const isUnconcerned = ({ basis, unfinished, feeds }: Review): boolean =>
     out.feeds !== undefined && basis !== '' && !unfinished && !feeds.some((id) => outIds.has(id));
@@ -78,7 +85,7 @@ export function roundSelection(
   const unlessPaused = (swept: SweptTarget): SweptTarget[] =>
     pauseOver(control, { target: swept.target, account: swept.key?.account }, now) ? [] : [swept];
 
-  function pick(kind: ServedKind, entry: Entry): SweptTarget[] {
+  function pick(kind: KindWithProvider, entry: Entry): SweptTarget[] {
     const { target, keys } = entry;
     if (entry.frozen === 'paused') return [];
     if (lacksCoverUnderFlag(situation, kind, entry)) return unlessPaused({ target, key: keys[0] });

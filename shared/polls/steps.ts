@@ -1,6 +1,7 @@
 /**
- * A review's steps for some entries. An entry alone can mislead: a patch may land and be undone between two syncs, or
- * land where discovery can no longer look. So the backlog is asked whether each change that is under way still waits.
+ * Works out a review's steps for some entries. An entry alone can mislead: a patch may land and be undone between two
+ * syncs, or land while its kind cannot be listed. So for each grant or withdrawal that is under way, this asks the
+ * backlog whether it still waits there.
  */
 import { MINUTE } from '../clock.ts';
 import { formatOwnPoll } from '../controllers/poll-interval.ts';
@@ -39,7 +40,10 @@ export async function stepsFor(
   });
 }
 
-/** A long poll that this stack finds, as after a restore, stays its own even if the settings later leave the object out. */
+/**
+ * Records a decision for a long poll that this stack finds, as after a restore from a backup. The stack then still
+ * takes that poll back if its settings later leave the object out.
+ */
 function adopted({ cluster }: Situation, entry: Entry): Entry {
   const interval = longPollOf(entry);
   const isFound = interval !== undefined && !entry.decided && isOursToTakeBack(cluster, entry);
@@ -51,10 +55,11 @@ function afterChange(situation: Situation, sync: KindSync, entry: Entry): Entry 
   const { decided } = entry;
   if (!decided) return entry;
   const { interval, endedBy = situation.now } = decided;
-  // A whole sync has not seen it, so it was undone or never made. With the decision dropped, it is asked for afresh.
+  // A complete sync since then has not seen the change, so it was undone or never made. Resetting the decision has the
+  // change queued again.
   if (sync.error === undefined && situation.syncedAt > endedBy)
     return { ...entry, decided: { ...decided, interval: longPollOf(entry), endedBy: undefined } };
-  // It is too late to call this grant off, so it counts as landed until discovery says otherwise.
+  // The grant is no longer wanted, but it may have landed. It counts as landed, and so is withdrawn.
   if (interval !== undefined && stepFor(situation, sync, entry).callsOff)
     return { ...entry, poll: formatOwnPoll(interval), decided: { ...decided, endedBy: undefined } };
   return decided.endedBy === undefined ? { ...entry, decided: { ...decided, endedBy } } : entry;

@@ -21,7 +21,7 @@ export function stopPollChange(
   if (at > nudge.due && interval !== nudge.interval) return DECIDED_ANEW;
   if (nudge.purpose === 'withdrawal') return undefined;
 
-  // A grant holds rather than ends, in case the obstacle goes first. If it stays, the next review calls the grant off.
+  // A grant is held and not ended, since the obstacle may pass. If it stays, the next review calls the grant off.
   const held = (reason: string): Result => ({ outcome: 'held', reason, next: hold(nudge, now) });
   if (interval !== nudge.interval)
     return now - nudge.due > DECISION_FOLLOWS_WITHIN ? DECIDED_ANEW : held('its decision has not been stored yet');

@@ -3,14 +3,14 @@ import { DAY } from '../clock.ts';
 import type { ReadsLine } from '../model/reads.ts';
 import { kindId } from '../model/target.ts';
 import { isLeftOut, longPollOf } from '../polls/entries.ts';
-import type { ServedKind } from '../polls/stand-in.ts';
+import type { KindWithProvider } from '../polls/stand-in.ts';
 import { parseGoDuration } from '../providers/durations.ts';
 import { isLongFlag } from '../providers/long-flags.ts';
 import type { Cluster } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
 
 /** An object's reads a day. Undefined if it does not poll, if its interval is unknown, or if another stack serves it. */
-export function pollingOf({ shadow }: Cluster, kind: ServedKind, entry: Entry): ReadsLine | undefined {
+export function pollingOf({ shadow }: Cluster, kind: KindWithProvider, entry: Entry): ReadsLine | undefined {
   const { sync, profile, provider } = kind;
   if (provider.poll === undefined || entry.frozen === 'paused' || isLeftOut(entry)) return undefined;
   const ours = longPollOf(entry);

@@ -1,4 +1,6 @@
-/** Words the notifications and Kubernetes Events that docs/notifications.md describes. No I/O. */
+/**
+ * Composes the notifications and Kubernetes Events. Users' rules match on their fields, so those are public. No I/O.
+ */
 
 import { uniq, uniqBy } from 'es-toolkit';
 import { someOf } from '../../../shared/abridge.ts';
@@ -77,7 +79,10 @@ function callerOfAll(news: readonly [News, ...News[]]): Caller & { name: string 
   };
 }
 
-/** One for each caller's name and `via`, however much it changed. Past the bound, the remaining callers share one. */
+/**
+ * One notification for each caller's name and `via`, however much that caller changed. Past `LIMITS.callersNotified`,
+ * the remaining callers share one.
+ */
 export function outsideChanges(news: readonly News[], now: number): Notification[] {
   const TYPE = 'Outside Change';
   const groups = [...groupBy(news, (each) => `${nameOfCaller(each)} ${each.via ?? 'unknown'}`).values()];
@@ -99,7 +104,7 @@ export function unannouncedChanges(news: readonly News[], now: number): Notifica
   return [aboutChanges('Unannounced Change', news, now, say)];
 }
 
-/** One for each state that some feeds have entered. */
+/** One notification for each state that some feeds have entered. */
 export const feedChanges = (changed: readonly { feed: string; state: FeedState }[], now: number): Notification[] =>
   [...groupBy(changed, ({ state }) => state)].map(([state, all]) => {
     const feeds = all.map(({ feed }) => feed);

@@ -1,6 +1,9 @@
 /**
- * Turns a minute's news into notifications and Kubernetes Events. No nudge waits for any of this, and a bulk change
- * makes one notification because it is taken as a whole.
+ * Turns the outbox into notifications and Kubernetes Events. `route` and the journal's tally put news into the outbox,
+ * so no nudge waits for any of this. Each tick takes the outbox as a whole, which makes a bulk change one notification.
+ *
+ * One conditional write stores the notifications and marks their news as taken, and only then are they sent. So one
+ * that is sent again after a crash or a refusal has the same id. Kubernetes Events are tried only once.
  */
 import { isEqual, partition, takeRightWhile, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
@@ -55,7 +58,7 @@ export async function notify(context: NotifyContext, control: Control, feeds: re
   const news = found.filter(({ sk }) => !taken.has(sk));
   const next = config.notifications ? await withNotifications(context, last, news, feeds) : { ...last, unsent: [] };
   if (found.length + next.unsent.length === 0 && isEqual(next, last)) return;
-  // Of two ticks that overlap, one goes on.
+  // If two ticks overlap, only the one whose write succeeds goes on.
   const stored = await replaceTold(table, { ...next, taken: found.map(({ sk }) => sk) }, clock.now());
   if (!stored) return;
 
@@ -74,7 +77,10 @@ async function takeNews(context: Ports): Promise<StoredNews[]> {
   return news;
 }
 
-/** What has been told once the news, and all that has changed since `last`, is among the unsent notifications. */
+/**
+ * The next state to store. It adds notifications of the news, and of the feeds and kinds that have changed since
+ * `last`.
+ */
 async function withNotifications(
   context: Ports,
   last: Told,
@@ -89,7 +95,7 @@ async function withNotifications(
   const changed = states.filter(({ feed, state }) => state !== (before.get(feed) ?? 'live'));
   const notLive = [...groupBy(states, ({ state }) => state)].filter(([state]) => state !== 'live');
 
-  // A finding lasts for a week, so a kind that is told of again after that has lost its cover anew.
+  // A kind is announced at most once a week. Findings last that long, so a later loss of cover is a new one.
   const kinds = new Map(Object.entries(last.kinds).filter(([, at]) => now - at < RETENTION));
   const suspects = unannounced.flatMap(({ targets }) => targets).filter((each) => !kinds.has(clusterKindId(each)));
   const lost = await ofUncoveredKinds(context, uniqBy(suspects, clusterKindId));
@@ -130,7 +136,10 @@ function withinBounds({ clock, telemetry }: Ports, unsent: readonly Notification
   return kept;
 }
 
-/** A pause stops every write to the objects that it covers. In a storm, the callers who changed least come first. */
+/**
+ * A paused object gets no Event, since a pause stops every write. If there are more Events than the limit allows, the
+ * callers who changed least come first, so that a bulk change cannot hide a single one.
+ */
 function eventsFor(
   { clock, telemetry }: Ports,
   control: Control,

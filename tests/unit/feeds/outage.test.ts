@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR } from '../../../shared/clock.ts';
 import { accountedUntil } from '../../../shared/feeds/accounted.ts';
-import { timeOut } from '../../../shared/feeds/outage.ts';
+import { outageLength } from '../../../shared/feeds/outage.ts';
 import { WITH_NOTICES } from '../../../shared/table/sweeps.ts';
 
 const FEED = { account: '123456789012', region: 'eu-west-1' };
@@ -25,7 +25,7 @@ test.for([
   ['a long outage that was followed by a relapse', live(10, [1, 8.5], [9, 9.5]), 7.5],
   ['the time since the cluster was added, if it has never been heard', undefined, 4],
 ])("a feed's time out counts %s", ([, feed, hours]) => {
-  expect(timeOut(feed, 6 * HOUR, 10 * HOUR) / HOUR).toBe(hours);
+  expect(outageLength(feed, 6 * HOUR, 10 * HOUR) / HOUR).toBe(hours);
 });
 
 describe('the changes of a feed are accounted for', () => {
