@@ -55,7 +55,3 @@ export const tableOf = (headings: readonly string[], rows: readonly (readonly Ce
   rows.length > 0 ? formatTable(headings, rows) : '';
 
 export const paragraphs = (...texts: readonly string[]): string => texts.filter(Boolean).join('\n\n');
-
-/** The examples at the foot of a command's --help. */
-export const examples = (...commands: string[]): string =>
-  `\nExamples:\n${commands.map((command) => `  kubenudge ${command}`).join('\n')}`;

@@ -2,7 +2,8 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { InputError, OperationError } from '../shared/errors.ts';
 import { ClusterError } from '../shared/kubernetes/errors.ts';
-import { examples, note } from './output.ts';
+import { withHelp } from './help.ts';
+import { note } from './output.ts';
 
 type Load = () => Promise<{ register(program: Command): void }>;
 
@@ -52,14 +53,15 @@ function expandHelp(args: readonly string[]): readonly string[] {
   return ALL.some(({ name }) => name === topic[0]) ? [...topic, '--help'] : topic.slice(0, 1);
 }
 
-async function createProgram([first]: readonly string[]): Promise<Command> {
+/** The program with the command that is named first, or with every command if none is. */
+export async function createProgram([first]: readonly string[]): Promise<Command> {
   const program = new Command('kubenudge')
     .description('Wake the Crossplane or ACK controller that owns a cloud resource when that resource changes.')
     .version(manifest.version, '-V, --version', 'print the version')
     .enablePositionalOptions()
     .showSuggestionAfterError()
-    .exitOverride()
-    .addHelpText('after', examples('demo', 'explain i-0123456789abcdef0', 'help routes'));
+    .exitOverride();
+  withHelp(program, { examples: ['demo', 'explain i-0123456789abcdef0', 'help routes'] });
   if (first === '--version' || first === '-V') return program;
 
   const named = ALL.filter(({ name }) => name === first);

@@ -5,7 +5,8 @@ import { InputError } from '../../shared/errors.ts';
 import { duration } from '../../shared/fields.ts';
 import type { PauseScope } from '../../shared/table/control.ts';
 import { RETENTION } from '../../shared/table/items.ts';
-import { examples, warn } from '../output.ts';
+import { type Help, withHelp } from '../help.ts';
+import { warn } from '../output.ts';
 import type { Destination } from './client.ts';
 
 export interface AdminOptions extends Destination {
@@ -19,23 +20,22 @@ export type PauseOptions = ScopeOptions & SelectorOptions;
 
 export const RESOURCE_HELP = 'an ARN, id, queue URL, DNS name, ARM id, key, bare name, or an object as kind/name';
 
-/** Adds what every command that calls the admin function has: `--json`, the flags that name a stack, and examples. */
-export const adminCommand = (command: Command, ...usage: string[]): Command =>
-  command
+/** Adds what every command that calls the admin function has: `--json`, the flags that name a stack, and its help. */
+export const adminCommand = (command: Command, help: Help & Required<Pick<Help, 'right' | 'json'>>): Command =>
+  withHelp(command, help)
     .option('--json', 'print the result as JSON')
     .optionsGroup('Which stack:')
     .option('--stage <name>', 'which of the stacks in an account and region', DEFAULT_STAGE)
-    .option('--region <name>', "the stack's region (default: that of the environment or profile)")
+    .option('--region <name>', "the stack's region (default: AWS_REGION, or else the profile's)")
     .option('--profile <name>', 'the AWS profile')
     .addOption(
-      new Option('--endpoint <url>', 'the local stack, and not a deployed one').conflicts([
+      new Option('--endpoint <url>', 'the URL that `kubenudge local` printed, in place of a deployed stack').conflicts([
         'stage',
         'region',
         'profile',
       ]),
     )
-    .optionsGroup('Options:')
-    .addHelpText('after', examples(...usage));
+    .optionsGroup('Options:');
 
 export const withObjectFlags = (command: Command): Command =>
   command

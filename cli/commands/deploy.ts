@@ -4,7 +4,8 @@ import type { Command } from 'commander';
 import { compact } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { stackName } from '../../infra/names.ts';
-import { examples, plain, print, printJson } from '../output.ts';
+import { withHelp } from '../help.ts';
+import { plain, print, printJson } from '../output.ts';
 import { PLAN_FILE_VARIABLE } from '../stack/files.ts';
 import { loadDeployment, noteNextStep, type StackOptions, withStackOptions } from '../stack/options.ts';
 import { describePlan, planSchema } from '../stack/plan.ts';
@@ -21,7 +22,7 @@ interface Options extends StackOptions {
 const findings = z.object({ account: z.string(), plan: z.optional(planSchema) });
 
 export function register(program: Command): void {
-  withStackOptions(program.command('deploy'))
+  const command = withStackOptions(program.command('deploy'))
     .summary('create or update the stack')
     .description(
       `Write the stack to ${STACK_FOLDER} afresh, and create or update it with CloudFormation. ` +
@@ -30,16 +31,16 @@ export function register(program: Command): void {
     .option('--profile <name>', 'the AWS profile')
     .option('--dry-run', 'show the changes to settings, resources and IAM, and deploy nothing')
     .option('--yes', 'deploy without a question, even if there is no settings file')
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'deploy --region eu-west-1 --dry-run',
-        'deploy --region eu-west-1',
-        'deploy --stage test --region us-east-1 --profile sandbox',
-      ),
-    )
-    .action(deploy);
+    .option('--json', 'print the result as JSON');
+  withHelp(command, {
+    notes: ['See docs/deploy.md.'],
+    json: '`{stack, stage, region}`. A dry run adds `{account, version: {from, to}, settings, resources, iam}`',
+    examples: [
+      'deploy --region eu-west-1 --dry-run',
+      'deploy --region eu-west-1',
+      'deploy --stage test --region us-east-1 --profile sandbox',
+    ],
+  }).action(deploy);
 }
 
 async function deploy(options: Options): Promise<void> {

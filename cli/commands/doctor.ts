@@ -19,8 +19,13 @@ export function register(program: Command): void {
         "Check each stage from CloudTrail to the controllers, from the stack's own network. It changes nothing.",
       )
       .option('--cluster <name>', 'check only this cluster, and not the stack'),
-    'doctor',
-    'doctor --cluster prod --json',
+    {
+      notes: ['With only the reading right, the checks that call a cluster are `skipped`.'],
+      right: 'reading',
+      exit: 'It exits with 1 if a check fails.',
+      json: '`[{stage, cluster?, result, detail, fix?}]`. `result` is `passed`, `warning`, `failed` or `skipped`',
+      examples: ['doctor', 'doctor --cluster prod --json'],
+    },
   ).action(doctor);
 }
 

@@ -13,9 +13,19 @@ export function register(program: Command): void {
       .summary('show why a resource was or was not reconciled')
       .description("Show a resource's routes, its recent events and what became of each, or why it has no route.")
       .argument('<resource>', RESOURCE_HELP),
-    'explain i-0123456789abcdef0',
-    'explain www.example.com --cluster prod',
-    'explain replicationgroup/sessions -n shop --json',
+    {
+      notes: [
+        "It also shows the resource's keys, and the cover and poll of its first 100 targets. With only the reading right it reaches no cluster, and says that it goes by the table alone.",
+      ],
+      right: 'reading',
+      exit: 'Having no route is a result, so the exit code is then 0.',
+      json: '`{keys, targets: Explained[], moreTargets?, reasons}`',
+      examples: [
+        'explain i-0123456789abcdef0',
+        'explain www.example.com --cluster prod',
+        'explain replicationgroup/sessions -n shop --json',
+      ],
+    },
   ).action(explain);
 }
 

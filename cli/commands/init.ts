@@ -3,7 +3,8 @@ import { writeFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import { CONFIG_FILE } from '../../shared/config/load.ts';
 import { InputError, messageOf, OperationError } from '../../shared/errors.ts';
-import { examples, print, printJson } from '../output.ts';
+import { withHelp } from '../help.ts';
+import { print, printJson } from '../output.ts';
 import { editorSchema, SCHEMA_FILE } from '../settings/schema.ts';
 import { TEMPLATE } from '../settings/template.ts';
 
@@ -26,7 +27,7 @@ provider:
 `;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('init')
     .summary(`write a commented ${CONFIG_FILE}`)
     .description(`Write a commented ${CONFIG_FILE}, and its JSON Schema for editors, to the working directory.`)
@@ -35,9 +36,12 @@ export function register(program: Command): void {
     .addOption(
       new Option('--serverless', 'write only a serverless.yml, for `serverless deploy`').conflicts('schemaOnly'),
     )
-    .option('--json', 'print the names of the files as JSON')
-    .addHelpText('after', examples('init', 'init --schema-only', 'init --serverless'))
-    .action(init);
+    .option('--json', 'print the names of the files as JSON');
+  withHelp(command, {
+    notes: ['See docs/configuration.md for the settings.'],
+    json: '`{files}`',
+    examples: ['init', 'init --schema-only', 'init --serverless'],
+  }).action(init);
 }
 
 async function init({ force, schemaOnly, serverless, json }: Options): Promise<void> {

@@ -7,13 +7,14 @@ import { clusterName } from '../../shared/fields.ts';
 import { kubeconfigAccess, kubeconfigContexts } from '../../shared/kubernetes/kubeconfig.ts';
 import { LEASE_PERIOD } from '../../shared/model/lease.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
+import { withHelp } from '../help.ts';
 import { installGuard } from '../local/guard.ts';
 import type { LogLine } from '../local/observer.ts';
 import { registerContext } from '../local/register.ts';
 import { SAMPLE_OBJECTS, startSampleCluster } from '../local/sample-cluster.ts';
 import { startLocalStack } from '../local/stack.ts';
 import { configOption } from '../options.ts';
-import { examples, note, print, printJson, warn } from '../output.ts';
+import { note, print, printJson, warn } from '../output.ts';
 import { stopSignal } from '../terminal.ts';
 
 /** More often than the deployed schedule's minute, since someone is watching. */
@@ -30,7 +31,7 @@ interface Options {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('local')
     .summary('run the pipeline on this machine')
     .description('Run the real handlers on embedded DynamoDB and SQS servers, on loopback, until stopped')
@@ -38,9 +39,15 @@ export function register(program: Command): void {
     .option('--port <number>', 'the port to listen on; 0 picks a free one', parsePort, 0)
     .addOption(configOption())
     .option('--no-pacing', 'ignore the budgets')
-    .option('--json', 'print where it listens as one line of JSON')
-    .addHelpText('after', examples('local --port 4780', 'local --kubeconfig ~/.kube/config --no-pacing'))
-    .action(runLocal);
+    .option('--json', 'print where it listens as one line of JSON');
+  withHelp(command, {
+    notes: [
+      'It prints `listening on URL`. Give that URL to other commands as `--endpoint`, and add `/reader` to it to try the reading right.',
+      "At that URL, `POST /events` takes events in the forms that `match` reads, and `POST /history` puts them into history only. `POST /feeds/ACCOUNT/REGION` sends the signals of a healthy feed. `GET /bus` gives the stack's notifications.",
+    ],
+    json: 'one line, `{url}`',
+    examples: ['local --port 4780', 'local --kubeconfig ~/.kube/config --no-pacing'],
+  }).action(runLocal);
 }
 
 function parsePort(text: string): number {

@@ -36,8 +36,16 @@ export function register(program: Command): void {
         'wait until each controller confirms it, or it has reached an object whose controller does not confirm',
       )
       .addOption(timeoutOption('2m').implies({ wait: true })),
-    'nudge arn:aws:sqs:eu-west-1:111122223333:orders',
-    'nudge instance/web --cluster prod --wait --timeout 30s',
+    {
+      notes: ['`--timeout` implies `--wait`. The default timeout starts afresh whenever one of the nudges ends.'],
+      right: 'admin',
+      exit: 'When it waits, it exits with 1 unless each nudge ends as `confirmed` or `unconfirmable`.',
+      json: '`[{target, outcome, timedOut, reason?, synced?}]`',
+      examples: [
+        'nudge arn:aws:sqs:eu-west-1:111122223333:orders',
+        'nudge instance/web --cluster prod --wait --timeout 30s',
+      ],
+    },
   ).action(nudge);
 }
 

@@ -44,9 +44,18 @@ export function register(program: Command): void {
         new Option('--for <duration>', 'lift the pause after this long (default: never)').argParser(parseLength),
       )
       .option('--reason <text>', 'what `status` and `explain` tell others'),
-    'pause sg-0123456789abcdef0 --for 4h --reason "hotfix for the outage"',
-    'pause --cluster prod --kind "*.route53.aws.upbound.io"',
-    'pause --cluster prod --except-kind Queue --reason "rolling out"',
+    {
+      notes: [
+        'It says how many long polls the pause covers. For a resource, it also prints the command that stops the controller of each target.',
+      ],
+      right: 'admin',
+      json: 'a `Pause` with `longPolls` and `longPollsIsPartial?` added. For a resource it prints `{pauses: Pause[], longPolls, controllers: [{target, stopCommand?}], warnings}`',
+      examples: [
+        'pause sg-0123456789abcdef0 --for 4h --reason "hotfix for the outage"',
+        'pause --cluster prod --kind "*.route53.aws.upbound.io"',
+        'pause --cluster prod --except-kind Queue --reason "rolling out"',
+      ],
+    },
   ).action(pause);
 }
 

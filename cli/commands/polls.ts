@@ -4,9 +4,10 @@ import { groupBy } from '../../shared/collections.ts';
 import { loadConfig } from '../../shared/config/load.ts';
 import { OperationError } from '../../shared/errors.ts';
 import { problemsOfRelease, type Release, releasePolls } from '../../shared/guard/release.ts';
+import { withHelp } from '../help.ts';
 import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
 import { configOption } from '../options.ts';
-import { counted, examples, paragraphs, print, printJson, tableOf, warn } from '../output.ts';
+import { counted, paragraphs, print, printJson, tableOf, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
 interface Options extends KubeconfigOptions {
@@ -16,7 +17,7 @@ interface Options extends KubeconfigOptions {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('polls')
     .summary('take long polls back, with no stack')
     .description('Work on the long polls that kubenudge has set in a cluster.')
@@ -29,9 +30,13 @@ export function register(program: Command): void {
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
     .option('--dry-run', 'only count them')
     .addOption(configOption())
-    .option('--json', 'print the result as JSON')
-    .addHelpText('after', examples('polls release --context prod --dry-run', 'polls release --kubeconfig prod.yaml'))
-    .action(release);
+    .option('--json', 'print the result as JSON');
+  withHelp(command, {
+    notes: ['A dry run patches nothing, so it reports every long poll as `left`.'],
+    exit: 'It exits with 1 if a long poll is left, or if a kind cannot be listed.',
+    json: '`{released, left: [{kind, name, reason}], unlisted: [{kind, error, isRefused}]}`',
+    examples: ['polls release --context prod --dry-run', 'polls release --kubeconfig prod.yaml'],
+  }).action(release);
 }
 
 async function release(options: Options): Promise<void> {

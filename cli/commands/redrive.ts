@@ -24,8 +24,14 @@ export function register(program: Command): void {
       .description('Show why messages are in the dead-letter queues, and replay them. The budgets pace their nudges.')
       .addOption(new Option('--queue <name>', 'only this queue').choices(DEAD_QUEUES))
       .option('--dry-run', 'only show them'),
-    'redrive --dry-run',
-    'redrive --queue nudges-dead',
+    {
+      notes: [
+        'Even a dry run hides the dead letters while it reads them, which is why the reading right is not enough.',
+      ],
+      right: 'admin',
+      json: '`[{queue, reason, messages, result, example?}]`. `result` is `replayed`, `replayable` or `invalid`',
+      examples: ['redrive --dry-run', 'redrive --queue nudges-dead'],
+    },
   ).action(redrive);
 }
 

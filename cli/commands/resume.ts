@@ -13,9 +13,11 @@ export function register(program: Command): void {
         'Lift the pause of a resource, or the one that has the same flags, and nudge what changed meanwhile, within the budgets.',
       )
       .option('--discard', 'drop what changed meanwhile, and leave it to the next poll'),
-    'resume',
-    'resume sg-0123456789abcdef0',
-    'resume --cluster prod --discard',
+    {
+      right: 'admin',
+      json: '`{lifted, released, releasedIsPartial?, discarded, pauses: Pause[]}`',
+      examples: ['resume', 'resume sg-0123456789abcdef0', 'resume --cluster prod --discard'],
+    },
   ).action(resume);
 }
 

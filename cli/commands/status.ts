@@ -23,8 +23,15 @@ export function register(program: Command): void {
         "Show each cluster's routes, last sync and long polls, pauses, queues, backlogs, dead letters, feeds and sweeps.",
       )
       .option('--cluster <name>', 'only this cluster, and the feeds that it depends on'),
-    'status',
-    'status --stage test --region eu-west-1 --json',
+    {
+      notes: [
+        "It also shows the stack's version, the last round of standing in, and about when each backlog of over 20 s will end.",
+      ],
+      right: 'reading',
+      exit: 'It exits with 0 whatever it finds.',
+      json: '`{version, clusters: Cluster[], pauses: Pause[], queues: [{name, ready, inFlight, delayed}], deadLetters, backlogs: [{cluster, account?, service, endsAt}], heartbeats: [{account, region, at}], feeds: Feed[], unplacedRoutes, standingIn?: {at, reason, queued}, sweeps: [{id, reason, startedAt, queued}]}`',
+      examples: ['status', 'status --stage test --region eu-west-1 --json'],
+    },
   ).action(status);
 }
 

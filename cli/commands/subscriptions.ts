@@ -7,7 +7,8 @@ import type { CloudName } from '../../shared/config/clouds.ts';
 import { HOME_CLOUD } from '../../shared/model/key.ts';
 import { adminCommand } from '../admin/options.ts';
 import { showServices } from '../admin/services.ts';
-import { examples, formatTable, print, printJson } from '../output.ts';
+import { withHelp } from '../help.ts';
+import { formatTable, print, printJson } from '../output.ts';
 import { packageFile } from '../stack/files.ts';
 import { ASSUMED_REGION, loadDeployment, type StackOptions, withStackOptions } from '../stack/options.ts';
 
@@ -27,13 +28,15 @@ export function register(program: Command): void {
     .summary('show the EventBridge rules, or forward them from other accounts')
     .description('The EventBridge rules that the settings call for. Only `services` needs an AWS account.');
 
-  withStackOptions(subscriptions.command('list'), ASSUMED_REGION)
+  const listCommand = withStackOptions(subscriptions.command('list'), ASSUMED_REGION)
     .description('List the rules that each subscribed account and region gets.')
-    .option('--json', 'print the rules with their patterns as JSON')
-    .addHelpText('after', examples('subscriptions list', 'subscriptions list --config prod.yaml --json'))
-    .action(list);
+    .option('--json', 'print the rules with their patterns as JSON');
+  withHelp(listCommand, {
+    json: '`[{name, description, pattern}]`. A scheduled rule has `schedule` in place of `pattern`',
+    examples: ['subscriptions list', 'subscriptions list --config prod.yaml --json'],
+  }).action(list);
 
-  withStackOptions(subscriptions.command('template'))
+  const templateCommand = withStackOptions(subscriptions.command('template'))
     .description(
       "Print what makes another account, region or cloud send its events. --stage and --region are the hub's.",
     )
@@ -47,22 +50,26 @@ export function register(program: Command): void {
         .default(TEMPLATE_FORMATS[0]),
     )
     .option('--trail', 'add a trail, for accounts that have none')
-    .option('--json', 'print CloudFormation as JSON, not YAML')
-    .addHelpText(
-      'after',
-      examples(
-        'subscriptions template --region eu-west-1 --account 111122223333 > member.yaml',
-        'subscriptions template --region eu-west-1 --format terraform --trail > kubenudge/main.tf',
-        'subscriptions template --region eu-west-1 --cloud google > kubenudge/main.tf',
-      ),
-    )
-    .action(template);
+    .option('--json', 'print CloudFormation as JSON, not YAML');
+  withHelp(templateCommand, {
+    notes: ['See docs/subscriptions.md.'],
+    json: 'the CloudFormation template',
+    examples: [
+      'subscriptions template --region eu-west-1 --account 111122223333 > member.yaml',
+      'subscriptions template --region eu-west-1 --format terraform --trail > kubenudge/main.tf',
+      'subscriptions template --region eu-west-1 --cloud google > kubenudge/main.tf',
+    ],
+  }).action(template);
 
   adminCommand(
     subscriptions
       .command('services')
       .description("Work out from a stack's routes which services are in use, and what hearing only those would save."),
-    'subscriptions services --region eu-west-1',
+    {
+      right: 'reading',
+      json: '`{services: [{service, kinds, subscribed}], include?, unsynced, savings?: {eventsADay, dollarsAMonth}}`',
+      examples: ['subscriptions services --region eu-west-1'],
+    },
   ).action(showServices);
 }
 

@@ -19,8 +19,11 @@ export function register(program: Command): void {
       .description('Nudge every target, or those that fit all the flags given. Other nudges go first.')
       .option('-n, --namespace <name>', 'only targets in this namespace')
       .option('--dry-run', 'only say how many targets fit, and how long nudging them would take'),
-    'sweep --dry-run',
-    'sweep --account 444455556666 --kind "*.route53.aws.upbound.io"',
+    {
+      right: 'reading for a dry run',
+      json: '`{targets, estimatedSeconds, id?}`',
+      examples: ['sweep --dry-run', 'sweep --account 444455556666 --kind "*.route53.aws.upbound.io"'],
+    },
   ).action(sweep);
 }
 

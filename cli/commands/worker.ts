@@ -16,8 +16,9 @@ import type { Telemetry } from '../../shared/runtime/telemetry.ts';
 import { Health, serveHealth } from '../../worker/health.ts';
 import { WorkerMetrics } from '../../worker/metrics.ts';
 import { type Hub, runWorker } from '../../worker/worker.ts';
+import { withHelp } from '../help.ts';
 import { configOption } from '../options.ts';
-import { examples, note } from '../output.ts';
+import { note } from '../output.ts';
 import { stopSignal } from '../terminal.ts';
 
 interface Options {
@@ -41,7 +42,7 @@ const port = z.pipe(
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL such as http://127.0.0.1:4781' });
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('worker')
     .summary('serve a cluster that takes no inbound calls')
     .description(
@@ -56,15 +57,14 @@ export function register(program: Command): void {
     .option('--kubeconfig <file>', "reach the cluster by this, and not as the pod's service account")
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
     .option('--health-address <ip>', 'where /healthz, /readyz and /metrics listen', '127.0.0.1')
-    .option('--health-port <number>', 'their port; 0 picks a free one', '8080')
-    .addHelpText(
-      'after',
-      examples(
-        'worker --cluster factory --account 111122223333 --region eu-west-1',
-        'worker --cluster factory --kubeconfig ~/.kube/config --endpoint http://127.0.0.1:4781',
-      ),
-    )
-    .action(work);
+    .option('--health-port <number>', 'their port; 0 picks a free one', '8080');
+  withHelp(command, {
+    notes: ['Name the stack with `--account` and `--region`, or give `--endpoint`. See docs/clusters.md.'],
+    examples: [
+      'worker --cluster factory --account 111122223333 --region eu-west-1',
+      'worker --cluster factory --kubeconfig ~/.kube/config --endpoint http://127.0.0.1:4781',
+    ],
+  }).action(work);
 }
 
 function hubOf(options: Options): Hub {

@@ -9,9 +9,10 @@ import { nudgeAnnotations } from '../../shared/controllers/profiles.ts';
 import { readInstalledKinds } from '../../shared/discovery/kinds.ts';
 import { InputError } from '../../shared/errors.ts';
 import { groupOf } from '../../shared/model/target.ts';
+import { withHelp } from '../help.ts';
 import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
 import { configOption } from '../options.ts';
-import { examples, print, printJson } from '../output.ts';
+import { print, printJson } from '../output.ts';
 import { type GuardOptions, guardOf } from './guard.ts';
 import { identityOf } from './identity.ts';
 import { printRoleTemplate, ROLE_FORMATS, type RoleOptions } from './role.ts';
@@ -29,7 +30,7 @@ const option = (flags: string, description: string, ...conflicts: string[]): Opt
   new Option(flags, description).conflicts(conflicts);
 
 export function registerManifests(clusters: Command): void {
-  clusters
+  const command = clusters
     .command('manifests')
     .summary('print what a cluster needs: RBAC, admission policy, access entries or worker')
     .description(
@@ -69,17 +70,19 @@ export function registerManifests(clusters: Command): void {
     .addOption(option('--region <name>', "the stack's region").env('AWS_REGION'))
     .option('--stage <name>', 'which of the stacks in an account and region', DEFAULT_STAGE)
     .addOption(configOption())
-    .option('--json', 'print JSON: a List, or with --access-entries the inputs of the calls')
-    .addHelpText(
-      'after',
-      examples(
-        'clusters manifests --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --region eu-west-1 --context prod',
-        'clusters manifests --eks arn:aws:eks:eu-west-1:444455556666:cluster/prod --role-template terraform --account 111122223333 --region eu-west-1',
-        'clusters manifests --service-account --group sqs.aws.upbound.io --group s3.aws.upbound.io',
-        'clusters manifests --worker factory --context factory --image example.com/kubenudge:1 --account 111122223333 --region eu-west-1',
-      ),
-    )
-    .action(printManifests);
+    .option('--json', 'print JSON: a List, or with --access-entries the inputs of the calls');
+  withHelp(command, {
+    notes: [
+      'Give one of `--eks`, `--service-account` and `--worker`. The API groups come from `--group`, or from the cluster that `--kubeconfig` or `--context` names. See docs/clusters.md.',
+    ],
+    json: 'a `List`, the access entries or the CloudFormation template',
+    examples: [
+      'clusters manifests --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --region eu-west-1 --context prod',
+      'clusters manifests --eks arn:aws:eks:eu-west-1:444455556666:cluster/prod --role-template terraform --account 111122223333 --region eu-west-1',
+      'clusters manifests --service-account --group sqs.aws.upbound.io --group s3.aws.upbound.io',
+      'clusters manifests --worker factory --context factory --image example.com/kubenudge:1 --account 111122223333 --region eu-west-1',
+    ],
+  }).action(printManifests);
 }
 
 async function groupsInCluster(options: Options, config: Config): Promise<string[]> {

@@ -46,9 +46,17 @@ export function register(program: Command): void {
       .addOption(new Option('--group-by <what>', 'count the changes').choices(Object.keys(GROUPINGS)))
       .option('--limit <count>', 'only the newest so many, or the largest so many groups', parseCount)
       .addOption(new Option('--csv', 'print CSV, for a spreadsheet').conflicts('json')),
-    'changes --since 24h --by alice@example.com',
-    'changes xdatabase/orders --since 7d',
-    'changes --since 7d --outside --group-by caller',
+    {
+      notes: ["With `--csv`, a cell that a spreadsheet would run as a formula gets a `'` in front."],
+      right: 'reading',
+      exit: 'It exits with 2 for a name that has neither a route nor a change.',
+      json: '`[{id, target, action, caller, via, principal?, session?, sourceIdentity?, feed, changedAt, arrivedAt, outcome, correctedAt?}]`. With `--group-by caller` it prints `[{caller, changes, corrected, lastAt}]`, and likewise for the other groups',
+      examples: [
+        'changes --since 24h --by alice@example.com',
+        'changes xdatabase/orders --since 7d',
+        'changes --since 7d --outside --group-by caller',
+      ],
+    },
   ).action(changes);
 }
 

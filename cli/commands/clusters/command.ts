@@ -56,7 +56,7 @@ export function register(program: Command): void {
       .option('--no-role-arn', 'assume no role any more')
       .option(
         '--controller-role <arn>',
-        "a role of this cluster's controllers, whose writes do not wake it; repeat it for each",
+        "a role of this cluster's controllers, whose writes earn few nudges; repeat it for each",
         addRole,
       )
       .option('--no-controller-role', 'forget the controller roles')
@@ -70,15 +70,29 @@ export function register(program: Command): void {
       )
       .option('--no-events', 'record no Kubernetes Events')
       .option('--leave-polls', 'change the connection even if that may leave long polls in another cluster'),
-    'clusters add prod --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --shadow',
-    'clusters add prod --controller-role arn:aws:iam::111122223333:role/crossplane --no-shadow',
-    'clusters add prod --manage-polls',
-    'clusters add lab --secret kubenudge/prod/lab',
+    {
+      notes: [
+        "Given `--eks`, `--secret` or `--context`, it first connects and tries get, list, watch and a dry-run patch. Rights that are missing for some kinds cause a warning. A worker's cluster cannot be checked. The other settings can be changed while the cluster is down.",
+        'A controller role is an IAM role or a Google service account, and `*` in it matches anything. The roles that you give replace the earlier list. Their writes earn only a few rounds of nudges in this cluster (docs/guarantees.md), and `report` counts them as corrections.',
+        'While a cluster has long polls, a new connection is accepted only if it leads to the same objects. That cannot be checked for a worker, so give `--leave-polls` if the worker runs in the same cluster. Its long polls then stay managed.',
+      ],
+      right: 'admin',
+      exit: 'It saves nothing and exits with 1 if the stack is not let in or may use no kind.',
+      json: '`{cluster: Cluster, created, warnings}`',
+      examples: [
+        'clusters add prod --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --shadow',
+        'clusters add prod --controller-role arn:aws:iam::111122223333:role/crossplane --no-shadow',
+        'clusters add prod --manage-polls',
+        'clusters add lab --secret kubenudge/prod/lab',
+      ],
+    },
   ).action(add);
 
-  adminCommand(clusters.command('list').description('list the registered clusters'), 'clusters list --json').action(
-    list,
-  );
+  adminCommand(clusters.command('list').description('list the registered clusters'), {
+    right: 'reading',
+    json: '`Cluster[]`',
+    examples: ['clusters list --json'],
+  }).action(list);
 
   adminCommand(
     clusters
@@ -90,8 +104,13 @@ export function register(program: Command): void {
       .argument('<name>', 'the cluster')
       .option('-y, --yes', 'do not ask first')
       .option('--leave-polls', 'remove it even if its objects keep their long polls'),
-    'clusters remove lab',
-    'clusters remove lab --yes',
+    {
+      notes: ["The cluster's pauses and backlog are forgotten too."],
+      right: 'admin',
+      exit: 'If long polls would be left, it turns `--manage-polls` off and exits with 1. Run it again once they are withdrawn.',
+      json: '`{removed}`',
+      examples: ['clusters remove lab', 'clusters remove lab --yes'],
+    },
   ).action(remove);
 
   adminCommand(
@@ -99,7 +118,11 @@ export function register(program: Command): void {
       .command('export')
       .summary('print the registrations as a file for Git')
       .description('Print the registered clusters as YAML. It holds no credentials, and nothing that a sync changes.'),
-    'clusters export > clusters.yaml',
+    {
+      right: 'reading',
+      json: 'the same file as JSON',
+      examples: ['clusters export > clusters.yaml'],
+    },
   ).action(exportClusters);
 
   adminCommand(
@@ -111,8 +134,14 @@ export function register(program: Command): void {
       .option('--dry-run', 'only check it, and show what would change')
       .option('--prune', 'also remove the clusters that the file does not have, with all their routes')
       .option('--cluster <name>', 'import or prune this cluster only'),
-    'clusters import clusters.yaml --prune --dry-run',
-    'clusters import clusters.yaml',
+    {
+      notes: [
+        'While a cluster has long polls, a new connection is accepted only if it leads to the same objects. Even a dry run tries a patch in the cluster, which is why the reading right is not enough.',
+      ],
+      right: 'admin',
+      json: '`{dryRun, added, changed: [{from, to}], removed, unchanged, kept, warnings}`, with clusters as the file has them',
+      examples: ['clusters import clusters.yaml --prune --dry-run', 'clusters import clusters.yaml'],
+    },
   ).action(importClusters);
 
   registerManifests(clusters);

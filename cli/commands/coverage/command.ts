@@ -7,12 +7,13 @@ import { OperationError } from '../../../shared/errors.ts';
 import { duration } from '../../../shared/fields.ts';
 import { isWantedKind } from '../../../shared/matching/identify.ts';
 import { fitsKind } from '../../../shared/model/target.ts';
+import { withHelp } from '../../help.ts';
 import { clusterOption, warnIfClusterIsNeeded } from '../../input/cluster.ts';
 import { objectsOption, readObjects } from '../../input/objects.ts';
 import { checkFiles } from '../../input/text.ts';
 import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
 import { configOption } from '../../options.ts';
-import { examples, print, printJson, warn } from '../../output.ts';
+import { print, printJson, warn } from '../../output.ts';
 import { startProgress } from '../../progress.ts';
 import { assess } from './assess.ts';
 import type { SurveyedKind } from './census.ts';
@@ -32,7 +33,7 @@ interface Options extends KubeconfigOptions, Pick<Survey, 'poll' | 'forwarded' |
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('coverage')
     .summary('show which kinds can safely poll less')
     .description('Show which objects events cover, and so which kinds can safely poll less. It changes nothing.')
@@ -59,18 +60,19 @@ export function register(program: Command): void {
     )
     .addOption(clusterOption())
     .addOption(configOption())
-    .option('--json', 'print the report as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'coverage --context prod',
-        'coverage --poll 1m --target-poll 6h',
-        'coverage --objects managed.yaml --json',
-        'coverage --plan --forwarded eu-west-1,us-east-1',
-        'coverage --check',
-      ),
-    )
-    .action(coverage);
+    .option('--json', 'print the report as JSON');
+  withHelp(command, {
+    notes: ['See docs/poll-less.md for what makes an object covered.'],
+    exit: 'It exits with 1 if a kind cannot be listed, or if the check fails.',
+    json: '`{version, targetPollSeconds, totals, kinds: Kind[], plan?: Plan[], check?: Check}`',
+    examples: [
+      'coverage --context prod',
+      'coverage --poll 1m --target-poll 6h',
+      'coverage --objects managed.yaml --json',
+      'coverage --plan --forwarded eu-west-1,us-east-1',
+      'coverage --check',
+    ],
+  }).action(coverage);
 }
 
 function interval(text: string): number {

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { groupBy } from '../../../shared/collections.ts';
+import { withHelp } from '../../help.ts';
 import type { LogLine } from '../../local/observer.ts';
-import { examples, paint, print, printJson } from '../../output.ts';
+import { paint, print, printJson } from '../../output.ts';
 import type { Facts } from '../report/gather.ts';
 import { summarise } from '../report/summary.ts';
 import { writePage } from '../report/write-page.ts';
@@ -16,16 +17,18 @@ The scenes about polls and history have the default settings, and a clock that s
 const PAGE_TITLE = 'kubenudge demo: made-up objects and callers';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('demo')
     .summary('play a short scenario')
     .description('Play a short scenario on the local stack and show what happens to each event')
     .option('--json', 'print the scenes as JSON, once they are over')
-    .option('--html <file>', "play a working morning too, and write the stack's report as one page")
-    .addHelpText('after', examples('demo', 'demo --html demo.html'))
-    .action(({ json, html }: { readonly json?: boolean; readonly html?: string }) =>
-      (json ? printScenes : narrate)(play(html)),
-    );
+    .option('--html <file>', "play a working morning too, and write the stack's report as one page");
+  withHelp(command, {
+    json: '`[{title, events, targets, nudges, polls?, result?}]`. `events` and `targets` list `{outcome, reason?}`, and `polls` lists `{object, interval?}`',
+    examples: ['demo', 'demo --html demo.html'],
+  }).action(({ json, html }: { readonly json?: boolean; readonly html?: string }) =>
+    (json ? printScenes : narrate)(play(html)),
+  );
 }
 
 async function* play(html: string | undefined): AsyncGenerator<Scene> {

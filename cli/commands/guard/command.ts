@@ -6,9 +6,10 @@ import { OperationError, parseInput } from '../../../shared/errors.ts';
 import { duration } from '../../../shared/fields.ts';
 import { problemsOfRun, runGuard } from '../../../shared/guard/guard.ts';
 import { STALE_AFTER } from '../../../shared/model/lease.ts';
+import { withHelp } from '../../help.ts';
 import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
 import { configOption } from '../../options.ts';
-import { examples, print, printJson, warn } from '../../output.ts';
+import { print, printJson, warn } from '../../output.ts';
 import { startProgress } from '../../progress.ts';
 import { formatRelease } from '../polls.ts';
 
@@ -19,7 +20,7 @@ interface Options extends KubeconfigOptions {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('guard')
     .summary("check in on a cluster's Lease, and take long polls back if it is stale")
     .description(
@@ -29,9 +30,13 @@ export function register(program: Command): void {
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
     .option('--stale-after <duration>', `how long a renewal lasts at most (default: ${STALE_AFTER / MINUTE}m)`)
     .addOption(configOption())
-    .option('--json', 'print the result as JSON')
-    .addHelpText('after', examples('guard --context prod', 'guard --kubeconfig prod.yaml --stale-after 30m --json'))
-    .action(guard);
+    .option('--json', 'print the result as JSON');
+  withHelp(command, {
+    notes: ["If the Lease's own duration is shorter than `--stale-after`, that duration counts."],
+    exit: 'It exits with 1 if it cannot check in, if a long poll is left, or if a kind cannot be listed.',
+    json: 'what `polls release` does, with `stale` and `checkInError?` added',
+    examples: ['guard --context prod', 'guard --kubeconfig prod.yaml --stale-after 30m --json'],
+  }).action(guard);
 }
 
 async function guard(options: Options): Promise<void> {

@@ -6,12 +6,13 @@ import type { Config } from '../../../shared/config/schema.ts';
 import { createIdentifier } from '../../../shared/matching/identify.ts';
 import { createEventReader } from '../../../shared/matching/read.ts';
 import type { Reading } from '../../../shared/model/event.ts';
+import { withHelp } from '../../help.ts';
 import { clusterOption, warnIfClusterIsNeeded } from '../../input/cluster.ts';
 import { readEvents } from '../../input/events.ts';
 import { objectsOption, readObjects } from '../../input/objects.ts';
 import { checkFiles } from '../../input/text.ts';
 import { configOption } from '../../options.ts';
-import { examples, note, print, warn } from '../../output.ts';
+import { note, print, warn } from '../../output.ts';
 import { Catalogue } from './catalogue.ts';
 import { matchEvent } from './outcome.ts';
 import { asJson, asText, summarise } from './report.ts';
@@ -24,7 +25,7 @@ interface Options {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('match')
     .summary('show which saved objects each event would wake')
     .description('Show which objects each event would wake. It needs no cluster, no AWS account and no deployment.')
@@ -32,16 +33,16 @@ export function register(program: Command): void {
     .addOption(objectsOption().makeOptionMandatory())
     .addOption(clusterOption())
     .addOption(configOption())
-    .option('--json', 'print one line of JSON for each event')
-    .addHelpText(
-      'after',
-      examples(
-        'match --objects managed.yaml event.json',
-        'match --objects crossplane.yaml --objects ack.json --json AWSLogs/',
-        'match --objects managed.yaml - < events.jsonl',
-      ),
-    )
-    .action(match);
+    .option('--json', 'print one line of JSON for each event');
+  withHelp(command, {
+    exit: 'The exit code is 0 whatever the outcomes are.',
+    json: 'a line for each event, `{id, outcome, reason, keys, targets}`. Each target is `{apiVersion, kind, namespace?, name}`, and `id` is empty for text that is no event. The outcomes are in docs/cli.md#outcomes-of-match',
+    examples: [
+      'match --objects managed.yaml event.json',
+      'match --objects crossplane.yaml --objects ack.json --json AWSLogs/',
+      'match --objects managed.yaml - < events.jsonl',
+    ],
+  }).action(match);
 }
 
 async function match(files: readonly string[], options: Options): Promise<void> {

@@ -28,10 +28,12 @@ export function register(program: Command): void {
       .addOption(sinceOption('7d'))
       .option('--check', 'say whether long polls are safe, and exit with 1 unless they are')
       .option('--html <file>', 'write the report as one page with charts'),
-    'report',
-    'report --cluster prod --check',
-    'report --html report.html',
-    'report --since 24h --json',
+    {
+      right: 'reading',
+      exit: 'Without `--check`, it exits with 0 whatever it finds.',
+      json: 'a `Report`',
+      examples: ['report', 'report --cluster prod --check', 'report --html report.html', 'report --since 24h --json'],
+    },
   ).action(report);
 }
 

@@ -31,8 +31,12 @@ export function register(program: Command): void {
     withScopeFlags(routes.command('list').description('list routes')).addOption(
       new Option('--origin <origin>', 'only routes that came about this way').choices(['discovered', 'manual']),
     ),
-    'routes list --cluster prod --kind queues',
-    'routes list --origin manual --json',
+    {
+      notes: ['`--account` leaves out the routes whose account is unknown.'],
+      right: 'reading',
+      json: '`Route[]`',
+      examples: ['routes list --cluster prod --kind queues', 'routes list --origin manual --json'],
+    },
   ).action(list);
 
   adminCommand(
@@ -40,9 +44,16 @@ export function register(program: Command): void {
       '<resource>',
       RESOURCE_HELP,
     ),
-    'routes get arn:aws:sqs:eu-west-1:111122223333:orders',
-    'routes get www.example.com',
-    'routes get instance/web --cluster prod',
+    {
+      right: 'reading',
+      exit: 'If there is no route, it says why and exits with 1.',
+      json: '`Route[]`',
+      examples: [
+        'routes get arn:aws:sqs:eu-west-1:111122223333:orders',
+        'routes get www.example.com',
+        'routes get instance/web --cluster prod',
+      ],
+    },
   ).action(get);
 
   adminCommand(
@@ -51,16 +62,27 @@ export function register(program: Command): void {
       .description('Have changes to a resource wake an object, which has to exist. Discovery leaves the route alone.')
       .argument('<resource>', RESOURCE_HELP)
       .argument('<target>', 'the object to wake, as kind/name'),
-    'routes add arn:aws:s3:::app-config kustomization/apps -n flux-system --cluster prod',
-    'routes add aws:secretsmanager:db-password externalsecret/db -n shop',
+    {
+      notes: ['`--cluster` and `--namespace` say where the object is.'],
+      right: 'admin',
+      json: '`{routes: Route[], warnings}`',
+      examples: [
+        'routes add arn:aws:s3:::app-config kustomization/apps -n flux-system --cluster prod',
+        'routes add aws:secretsmanager:db-password externalsecret/db -n shop',
+      ],
+    },
   ).action(add);
 
   adminCommand(
     withObjectFlags(routes.command('remove').description('remove manual routes'))
       .argument('<resource>', RESOURCE_HELP)
       .argument('[target]', 'which object, as kind/name, if the resource has manual routes to several'),
-    'routes remove arn:aws:s3:::app-config',
-    'routes remove kustomization/apps -n flux-system',
+    {
+      right: 'admin',
+      exit: 'Discovered routes are kept, and it exits with 1 if it finds only those.',
+      json: '`{removed: Route[], kept: Route[]}`',
+      examples: ['routes remove arn:aws:s3:::app-config', 'routes remove kustomization/apps -n flux-system'],
+    },
   ).action(remove);
 
   adminCommand(
@@ -69,7 +91,11 @@ export function register(program: Command): void {
       .summary('print the manual routes as a file for Git')
       .description('Print the manual routes as YAML. Discovered ones are left out, since a sync brings them back.')
       .option('--cluster <name>', 'only those of this cluster'),
-    'routes export > routes.yaml',
+    {
+      right: 'reading',
+      json: 'the same file as JSON',
+      examples: ['routes export > routes.yaml'],
+    },
   ).action(exportRoutes);
 
   adminCommand(
@@ -81,8 +107,12 @@ export function register(program: Command): void {
       .option('--dry-run', 'only show what would change')
       .option('--prune', 'also remove the manual routes that the file does not have')
       .option('--cluster <name>', 'import and prune in this cluster only'),
-    'routes import routes.yaml --prune --dry-run',
-    'routes import routes.yaml --prune',
+    {
+      notes: ['With only the reading right it reaches no cluster, and says that it goes by the table alone.'],
+      right: 'reading for a dry run',
+      json: '`{dryRun, added: Route[], changed: [{from, to}], removed: Route[], unchanged, kept, warnings}`',
+      examples: ['routes import routes.yaml --prune --dry-run', 'routes import routes.yaml --prune'],
+    },
   ).action(importRoutes);
 
   adminCommand(
@@ -93,8 +123,13 @@ export function register(program: Command): void {
       .option('--cluster <name>', 'only this cluster')
       .option('--rebuild', 'write every discovered route afresh, and nudge nothing')
       .addOption(timeoutOption('15m')),
-    'routes sync',
-    'routes sync --cluster prod --rebuild',
+    {
+      notes: ['It lists every kind afresh.'],
+      right: 'admin',
+      exit: 'It exits with 1 if a kind fails or the time runs out.',
+      json: '`[{cluster, state, kinds, listedKinds, objects, routes, error?, failingKinds}]`. `state` is `synced`, `failed` or `running`',
+      examples: ['routes sync', 'routes sync --cluster prod --rebuild'],
+    },
   ).action(syncRoutes);
 }
 
