@@ -2,8 +2,9 @@ import { userInfo } from 'node:os';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import * as z from 'zod/mini';
-import { functionName, stageName } from '../../infra/names.ts';
+import { DEFAULT_STAGE, functionName, stageName } from '../../infra/names.ts';
 import { regionName } from '../../infra/regions.ts';
+import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
 import {
   type InputOf,
   OPERATIONS,
@@ -28,8 +29,18 @@ export interface Destination {
   readonly endpoint?: string;
 }
 
+/** A flag that was left to its default or to the environment is left out again, since the same shell will supply it. */
+export function namedStack({ stage, region, profile, endpoint }: Destination): NamedStack {
+  const flags = { stage: stage === DEFAULT_STAGE ? undefined : stage, region, profile };
+  const given = Object.entries(endpoint === undefined ? flags : { endpoint });
+  return { stackFlags: given.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value])) };
+}
+
 /** Has the stack carry out one operation. A refusal rejects with an `InputError` or `OperationError`. */
-export type Call = <Name extends OperationName>(operation: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+type Invoke = <Name extends OperationName>(operation: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+
+/** A connection to a stack. It also says how to name that stack in a suggested command. */
+export type Call = Invoke & NamedStack;
 
 const endpointUrl = z.url({ protocol: /^https?$/, error: 'expected the URL that `kubenudge local` printed' });
 
@@ -59,11 +70,11 @@ function addressOf({ stage, region, profile, endpoint }: Destination): Address {
 const isDenied = (error: unknown): boolean => error instanceof Error && error.name === 'AccessDeniedException';
 
 function explainDenial(cause: unknown, stage: string, needed: Right): Error {
-  const leaveFor = (right: Right): string => `lambda:InvokeFunction on ${functionName(stage, right)}`;
+  const permissionFor = (right: Right): string => `lambda:InvokeFunction on ${functionName(stage, right)}`;
   const advice =
     needed === 'admin'
-      ? `this command needs the admin right, which is ${leaveFor('admin')}; the reading right serves only commands that read`
-      : `this command needs the reading right, which is ${leaveFor('reader')}, or the admin right`;
+      ? `this command needs the admin right, which is ${permissionFor('admin')}; the reading right serves only commands that read`
+      : `this command needs the reading right, which is ${permissionFor('reader')}, or the admin right`;
   return new OperationError(`${advice}\n  ${messageOf(cause)}`, { cause });
 }
 
@@ -145,6 +156,7 @@ interface Invocation {
 export function connect(destination: Destination, clock: Clock = systemClock): Call {
   const { stage, settings, identify } = addressOf(destination);
   const lambda = new LambdaClient({ ...settings, ...timeouts(FUNCTION_TIMEOUTS.admin + 15) });
+  const { stackFlags } = namedStack(destination);
   let caller: string | undefined;
 
   /** `admin` is tried first, since it can also ask the clusters. Once it has refused, whatever reads goes to `reader`. */
@@ -156,7 +168,7 @@ export function connect(destination: Destination, clock: Clock = systemClock): C
     const FunctionName = functionName(stage, used);
     try {
       if (isLogged) caller ??= await identify();
-      const request: AdminRequest = { version: VERSION, operation, caller, input };
+      const request: AdminRequest = { version: VERSION, operation, caller, stackFlags, input };
       const command = new InvokeCommand({ FunctionName, Payload: JSON.stringify(request) });
       const result = await onceRestored(FunctionName, clock, () => lambda.send(command));
       return {
@@ -172,14 +184,20 @@ export function connect(destination: Destination, clock: Clock = systemClock): C
     }
   }
 
-  return async (operation, input) => {
+  /** `deploy` does not take its region from a profile, so the command always names it. */
+  async function howToUpgrade(): Promise<string> {
+    if (destination.endpoint !== undefined) return 'start the local stack with it';
+    return `run ${inlineCommand(namedStack({ ...destination, region: await lambda.config.region() }), 'deploy')}`;
+  }
+
+  const call: Invoke = async (operation, input) => {
     const schemas = OPERATIONS[operation];
     const { name, failed, answer } = await invoke(operation, checked(schemas.input, input));
     if (failed) {
       const why = textAt(answer, 'errorMessage') ?? 'see its log';
       throw new OperationError(`${name} failed: ${why}\n  it is safe to run the command again`);
     }
-    const conflict = versionConflict({ cli: VERSION, stack: textAt(answer, 'version') });
+    const conflict = versionConflict({ cli: VERSION, stack: textAt(answer, 'version') }, await howToUpgrade());
     if (conflict) throw new OperationError(conflict);
     const response = adminResponse.safeParse(answer).data;
     if (!response) throw new OperationError(`cannot read the answer of ${name}`);
@@ -189,6 +207,7 @@ export function connect(destination: Destination, clock: Clock = systemClock): C
     if (error) throw new OperationError(`cannot read the answer of ${name}: ${problemsOf(error)[0]}`);
     return data;
   };
+  return Object.assign(call, { stackFlags });
 }
 
 const PAUSE = { first: SECOND / 4, longest: 2 * SECOND };

@@ -18,7 +18,7 @@ interface ExportFile {
 
 export function parseExport<T>(schema: z.ZodMiniType<T>, text: string, { origin, version, command }: ExportFile): T {
   const document = parseYaml(text, origin);
-  if (document === null) throw new InputError(`${origin} is empty; \`kubenudge ${command}\` shows the format`);
+  if (document === null) throw new InputError(`${origin} is empty; expected a file as \`${command}\` prints it`);
   if (Number(valueAt(document, 'version')) > version)
     throw new InputError(`${origin} is of a newer format than version ${version}; upgrade kubenudge`);
   return parseInput(schema, document, origin);

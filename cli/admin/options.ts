@@ -48,6 +48,13 @@ export const selectorOf = (resource: string, { cluster, namespace }: SelectorOpt
   namespace,
 });
 
+/** The arguments that select the same objects in another command. */
+export const selectorWords = (resource: string, { cluster, namespace }: SelectorOptions): string[] => [
+  resource,
+  ...(cluster === undefined ? [] : ['--cluster', cluster]),
+  ...(namespace === undefined ? [] : ['-n', namespace]),
+];
+
 export const withScopeFlags = (command: Command): Command =>
   command
     .option('--cluster <name>', 'only targets in this cluster')
@@ -56,7 +63,7 @@ export const withScopeFlags = (command: Command): Command =>
 
 export const scopeOf = ({ cluster, account, kind }: ScopeOptions): Scope => ({ cluster, account, kind });
 
-/** What says which pause `pause` and `resume` mean. */
+/** Adds the argument and the flags that identify a pause, which `pause` and `resume` share. */
 export const withPauseScope = (command: Command): Command =>
   withScopeFlags(command)
     .option('-n, --namespace <name>', 'only targets in this namespace')

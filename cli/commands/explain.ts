@@ -1,9 +1,17 @@
 import type { Command } from 'commander';
+import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
 import type { EventView, Explanation, NudgeView, TargetExplanation } from '../../shared/admin/views.ts';
 import { targetId } from '../../shared/model/target.ts';
-import { connect } from '../admin/client.ts';
+import { connect, namedStack } from '../admin/client.ts';
 import { outcomeCell, relative, routesTable, show, toSeconds, yesOrNo } from '../admin/format.ts';
-import { adminCommand, RESOURCE_HELP, type SelectorOptions, selectorOf, withObjectFlags } from '../admin/options.ts';
+import {
+  adminCommand,
+  RESOURCE_HELP,
+  type SelectorOptions,
+  selectorOf,
+  selectorWords,
+  withObjectFlags,
+} from '../admin/options.ts';
 import { formatCoverAndPoll } from '../admin/polls.ts';
 import { type Cell, counted, paint, paragraphs, plain, tableOf } from '../output.ts';
 
@@ -31,7 +39,9 @@ export function register(program: Command): void {
 
 async function explain(resource: string, options: SelectorOptions): Promise<void> {
   const explanation = await connect(options)('explain', selectorOf(resource, options));
-  await show(options, explanation, () => formatExplanation(explanation));
+  await show(options, explanation, () =>
+    formatExplanation(explanation, namedStack(options), selectorWords(resource, options)),
+  );
 }
 
 function nudgeCells(nudge: NudgeView | undefined): Cell[] {
@@ -59,7 +69,7 @@ const nudgeRow = (nudge: NudgeView) => ({
 
 const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
-function formatTarget(explained: TargetExplanation): string {
+function formatTarget(explained: TargetExplanation, stack: NamedStack): string {
   const { target, routes, controller, synced, notes, events, nudges } = explained;
   const facts = [controller && `controller: ${controller}`, synced !== undefined && `synced: ${yesOrNo(synced)}`];
   const heading = [paint.bold(plain(targetId(target))), ...facts.filter((fact) => typeof fact === 'string').map(plain)];
@@ -71,18 +81,28 @@ function formatTarget(explained: TargetExplanation): string {
   const body = paragraphs(
     notes.map((note) => paint.yellow(`! ${plain(note)}`)).join('\n'),
     formatCoverAndPoll(explained),
+    explained.cover?.reason?.startsWith('feed-')
+      ? plain(`${inlineCommand(stack, 'status')} says what its feed needs.`)
+      : '',
     routesTable(routes),
-    timeline || 'No event has reached it in the last 7 days. If one should have, run `kubenudge doctor`.',
+    timeline ||
+      plain(`No event has reached it in the last 7 days. If one should have, run ${inlineCommand(stack, 'doctor')}.`),
   );
   return `${heading.join('   ')}\n\n${indent(body)}`;
 }
 
-const formatExplanation = ({ keys, targets, moreTargets, reasons }: Explanation): string =>
+const formatExplanation = (
+  { keys, targets, moreTargets, reasons }: Explanation,
+  stack: NamedStack,
+  selector: string[],
+): string =>
   paragraphs(
     keys.length > 0 ? plain(`Keys: ${keys.map(({ key }) => key).join(', ')}`) : '',
-    ...targets.map(formatTarget),
+    ...targets.map((target) => formatTarget(target, stack)),
     moreTargets
-      ? `... and ${counted(moreTargets, 'more target')}. \`kubenudge routes get\` lists them all, and any one can be explained by its name.`
+      ? plain(
+          `... and ${counted(moreTargets, 'more target')}. ${inlineCommand(stack, 'routes', 'get', ...selector)} lists them all, and any one can be explained by its name.`,
+        )
       : '',
     targets.length > 0
       ? reasons

@@ -1,17 +1,19 @@
 import type { Command } from 'commander';
 import { chunk } from 'es-toolkit';
+import { inlineCommand } from '../../shared/admin/commands.ts';
 import type { RequestedNudge } from '../../shared/admin/views.ts';
 import { type Clock, systemClock } from '../../shared/clock.ts';
 import { OperationError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { type Target, targetId } from '../../shared/model/target.ts';
-import { type Call, connect, poll } from '../admin/client.ts';
+import { type Call, connect, namedStack, poll } from '../admin/client.ts';
 import { outcomeCell, show, yesOrNo } from '../admin/format.ts';
 import {
   adminCommand,
   RESOURCE_HELP,
   type SelectorOptions,
   selectorOf,
+  selectorWords,
   timeoutOption,
   withObjectFlags,
 } from '../admin/options.ts';
@@ -114,8 +116,10 @@ async function nudge(resource: string, options: Options, command: Command): Prom
       ]),
     ),
   );
-  if (results.some(({ timedOut }) => timedOut))
-    throw new OperationError('timed out; the nudge stays under way, and `kubenudge explain` shows what becomes of it');
+  if (results.some(({ timedOut }) => timedOut)) {
+    const explain = inlineCommand(namedStack(options), 'explain', ...selectorWords(resource, options));
+    throw new OperationError(`timed out; the nudge stays under way, and ${explain} shows what becomes of it`);
+  }
   if (moreTargets) throw new OperationError('not every nudge could be waited for; narrow it with --cluster or -n');
   if (!nudges.every(succeeded)) throw new OperationError('not every controller was woken');
 }

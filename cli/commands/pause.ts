@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { resumeCommand } from '../../shared/admin/commands.ts';
 import type { OutputOf } from '../../shared/admin/operations.ts';
 import { InputError } from '../../shared/errors.ts';
-import { connect } from '../admin/client.ts';
+import { connect, namedStack } from '../admin/client.ts';
 import { pausesTable, show } from '../admin/format.ts';
 import {
   adminCommand,
@@ -79,7 +79,7 @@ async function pause(resource: string | undefined, options: Options): Promise<vo
       pausesTable([paused]),
       describeLongPolls(paused),
       `${POLLS_GO_ON} To stop Crossplane itself, for one object:\n  kubectl annotate KIND/NAME crossplane.io/paused=true`,
-      plain(`To lift the pause: ${resumeCommand(paused.scope)}`),
+      plain(`To lift the pause: ${resumeCommand(namedStack(options), paused.scope)}`),
     ),
   );
 }

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 import { countBy } from 'es-toolkit';
+import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
+import { fixesByFeed } from '../../shared/admin/fixes.ts';
 import type { FeedView, StatusView } from '../../shared/admin/views.ts';
 import { hasHeartbeat } from '../../shared/clouds/index.ts';
-import { connect } from '../admin/client.ts';
+import { feedId } from '../../shared/model/feed.ts';
+import { connect, namedStack } from '../admin/client.ts';
 import { bad, good, lastSyncOf, modeOf, pausesTable, relative, show } from '../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../admin/options.ts';
 import { formatPolls, formatStandingIn } from '../admin/polls.ts';
@@ -37,20 +40,13 @@ export function register(program: Command): void {
 
 async function status(options: AdminOptions & { readonly cluster?: string }): Promise<void> {
   const view = await connect(options)('status', { cluster: options.cluster });
-  await show(options, view, () => formatStatus(view));
+  await show(options, view, () => formatStatus(view, namedStack(options)));
 }
 
-const formatStatus = ({
-  version,
-  clusters,
-  pauses,
-  queues,
-  deadLetters,
-  sweeps,
-  backlogs,
-  standingIn,
-  ...rest
-}: StatusView): string =>
+const formatStatus = (
+  { version, clusters, pauses, queues, deadLetters, sweeps, backlogs, standingIn, ...rest }: StatusView,
+  stack: NamedStack,
+): string =>
   paragraphs(
     `The stack runs kubenudge ${plain(version)}.`,
     tableOf(
@@ -86,7 +82,9 @@ const formatStatus = ({
         .map(({ cluster, account, service, endsAt }) => [cluster, account, service, relative(endsAt)]),
     ),
     deadLetters > 0
-      ? paint.red(`${counted(deadLetters, 'dead letter')}; \`kubenudge redrive --dry-run\` shows why.`)
+      ? paint.red(
+          plain(`${counted(deadLetters, 'dead letter')}; ${inlineCommand(stack, 'redrive', '--dry-run')} shows why.`),
+        )
       : '',
     formatFeeds(rest),
     tableOf(
@@ -123,6 +121,7 @@ function formatFeeds({ feeds, unplacedRoutes }: Pick<StatusView, 'feeds' | 'unpl
     hidden.length > 0 && `Not shown: ${hidden.map(([state, n]) => `${n} ${state}`).join(', ')}. --json lists all.`,
     feeds.every(({ state }) => state === 'unheard') && 'No heartbeat has arrived.',
     unplacedRoutes && `The account or region is unknown for ${counted(unplacedRoutes, 'route')}.`,
+    ...fixesByFeed(feeds.map((feed) => ({ feed: feedId(feed), fix: feed.fix }))).map(plain),
   ]
     .filter(Boolean)
     .join('\n');

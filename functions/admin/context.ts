@@ -1,15 +1,17 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import { takeWhile } from 'es-toolkit';
 import { abridge } from '../../shared/abridge.ts';
+import type { NamedStack } from '../../shared/admin/commands.ts';
 import type { InputOf, OperationName, OutputOf, Right } from '../../shared/admin/operations.ts';
 import type { Deadline } from '../../shared/clock.ts';
+import type { Hub } from '../../shared/clouds/cloud.ts';
 import type { RequestSync } from '../../shared/discovery/request.ts';
 import { InputError } from '../../shared/errors.ts';
 import type { ClusterApi } from '../../shared/kubernetes/api.ts';
 import type { ClusterPool } from '../../shared/kubernetes/pool.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Queues } from '../../shared/queues/queues.ts';
-import type { Runtime } from '../../shared/runtime/runtime.ts';
+import { placeOf, type Runtime } from '../../shared/runtime/runtime.ts';
 import type { Cluster, Control } from '../../shared/table/control.ts';
 import type { Table } from '../../shared/table/table.ts';
 
@@ -31,7 +33,7 @@ export interface Services extends Runtime {
 }
 
 /** The context of one request. */
-export interface Admin extends Services {
+export interface Admin extends Services, NamedStack {
   readonly caller: string;
   /** The clusters, and the pauses that were in force, when the request arrived. */
   readonly control: Control;
@@ -42,6 +44,12 @@ export interface Admin extends Services {
 
 /** The handler of one entry of `OPERATIONS`. */
 export type Operation<Name extends OperationName> = (admin: Admin, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+
+export const hubOf = ({ environment, region }: Runtime): Hub => ({
+  stage: environment.KUBENUDGE_STACK.replace(/^kubenudge-/, ''),
+  region,
+  account: placeOf(environment).account,
+});
 
 export const isWorker = ({ connection }: Pick<Cluster, 'connection'>): boolean => connection.type === 'worker';
 

@@ -66,7 +66,7 @@ export async function respond(services: Services, event: unknown, deadline: Dead
   try {
     const conflict = versionConflict({ cli: textAt(event, 'version'), stack: VERSION });
     if (conflict) throw new OperationError(conflict);
-    const { operation, caller = 'unknown', input } = parseInput(adminRequest, event, 'the request');
+    const { operation, caller = 'unknown', stackFlags, input } = parseInput(adminRequest, event, 'the request');
     if (!isOperation(operation)) throw new OperationError(`unknown operation ${operation}`);
     if (services.right !== 'admin' && OPERATIONS[operation].right !== services.right)
       throw new OperationError(`${operation} needs the admin right; the reading right serves only what reads`);
@@ -75,7 +75,7 @@ export async function respond(services: Services, event: unknown, deadline: Dead
     );
     const { clusters, pauses } = await readControl(services.table);
     const control = { clusters, pauses: pauses.filter((each) => !hasLapsed(each, services.clock.now())) };
-    const admin = { ...services, caller, control, deadline, softDeadline };
+    const admin = { ...services, caller, stackFlags, control, deadline, softDeadline };
     return { version: VERSION, output: await carryOut(admin, operation, input) };
   } catch (error) {
     if (!(error instanceof InputError || error instanceof OperationError || error instanceof ClusterError)) throw error;

@@ -9,7 +9,8 @@ import { type RoutedFeed, readFeedOverview } from '../../shared/feeds/routes.ts'
 import { DEAD_REPORTS, QUEUES, type QueueName, workerQueues } from '../../shared/queues/queues.ts';
 import { readBacklogs } from '../../shared/table/budgets.ts';
 import { readSweeps, readSweepTimes } from '../../shared/table/sweeps.ts';
-import { type Admin, AT_ONCE, clusterNamed, type Operation } from './context.ts';
+import { type Admin, AT_ONCE, clusterNamed, hubOf, type Operation } from './context.ts';
+import { fixOf } from './lookup/feeds.ts';
 import { listClusters } from './operations/clusters.ts';
 import { pauseViewOf } from './operations/pauses.ts';
 
@@ -84,7 +85,11 @@ export const status: Operation<'status'> = async (whole, { cluster }) => {
     heartbeats: sortBy(feeds.filter(hasHeartbeat), ['account', 'region']).flatMap(({ account, region, heardAt }) =>
       heardAt === undefined ? [] : { account, region, at: timeView(heardAt) },
     ),
-    feeds: feeds.map((feed) => ({ ...feedViewOf(feed), history: historyViewOf(admin, feed) })),
+    feeds: feeds.map((feed) => ({
+      ...feedViewOf(feed),
+      history: historyViewOf(admin, feed),
+      fix: fixOf(feed, hubOf(admin)),
+    })),
     backlogs: backlogs.map((backlog) => ({ ...backlog, endsAt: timeView(backlog.endsAt) })),
     unplacedRoutes: unplaced.routes,
     standingIn: stoodIn && { at: timeView(stoodIn.at), reason: stoodIn.reason, queued: stoodIn.queued },

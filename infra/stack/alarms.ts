@@ -39,6 +39,8 @@ export interface Alarm {
   /** Its heading in the runbook, if that differs from its name. */
   readonly runbook?: string;
   readonly means: string;
+  /** The command that shows more. It is `doctor` by default. */
+  readonly command?: string;
   /** Of several metrics, ten at most, the highest counts. That saves some of a stack's 500 resources. */
   readonly metric: Metric | Metric[];
   /** It fires when the metric's maximum is above this in `periods` periods of five minutes out of `outOf`. */
@@ -78,6 +80,7 @@ const ALARMS: readonly Alarm[] = [
   {
     name: 'paused-long-polls',
     means: 'A pause covers objects that have a long poll, so their changes can wait for hours.',
+    command: 'status',
     metric: 'polls.paused',
     above: 0,
     periods: 3,
@@ -118,6 +121,7 @@ const ALARMS: readonly Alarm[] = [
   {
     name: 'long-backlog',
     means: 'Nudges are waiting for a budget, and the last of them is over three hours away.',
+    command: 'status',
     metric: 'backlog.remaining',
     above: minutes(180),
     periods: 2,
@@ -156,6 +160,7 @@ const ALARMS: readonly Alarm[] = [
   {
     name: 'unannounced-corrections',
     means: 'A controller found or corrected drift that no event announced, so a long poll would have hidden it.',
+    command: 'report --since 24h',
     metric: 'correction.unannounced',
     above: 0,
     periods: 1,
@@ -165,6 +170,7 @@ const ALARMS: readonly Alarm[] = [
   {
     name: 'never-converging',
     means: 'A controller keeps writing to one resource, as it does for a field that always differs.',
+    command: 'report --since 1h',
     metric: 'target.never-converges',
     above: 0,
     periods: 1,
@@ -181,6 +187,7 @@ const ALARMS: readonly Alarm[] = [
   {
     name: 'looping-targets',
     means: 'A resource keeps changing, and is being nudged at the longest gap.',
+    command: 'changes --since 1h',
     metric: 'target.looping',
     above: 0,
     periods: 4,
@@ -250,6 +257,7 @@ export const alarmsOf = ({ config }: Deployment): Alarm[] => [
     name: queue.replace('.fifo', ''),
     runbook: 'dead-letters',
     means: `The queue ${queue} holds work that was given up on.`,
+    command: 'redrive --dry-run',
     metric: waiting(queue),
     above: 0,
     periods: 1,
@@ -272,13 +280,14 @@ function watchedBy(stage: string, { metric }: Alarm) {
   return { Metrics: [...terms, { Id: 'highest', Expression: 'MAX(METRICS())', ReturnData: true }] };
 }
 
-export function alarmResource({ stage, config }: Deployment, alarm: Alarm): Resource {
+export function alarmResource({ stage, region, config }: Deployment, alarm: Alarm): Resource {
   const topic = config.stack.alarmTopicArn;
+  const command = `kubenudge ${alarm.command ?? 'doctor'} --stage ${stage} --region ${region}`;
   return {
     Type: 'AWS::CloudWatch::Alarm',
     Properties: {
       AlarmName: `${namePrefix(stage)}-${alarm.name}`,
-      AlarmDescription: `${alarm.means} See docs/runbook.md#${alarm.runbook ?? alarm.name}`,
+      AlarmDescription: `${alarm.means} Run \`${command}\`, and see docs/runbook.md#${alarm.runbook ?? alarm.name}`,
       ...watchedBy(stage, alarm),
       ComparisonOperator: 'GreaterThanThreshold',
       Threshold: alarm.above,

@@ -9,19 +9,28 @@ const quoted = (word: string): string => (/^[\w@+=:,./-]+$/.test(word) ? word : 
 /** Each word stays one word to a POSIX shell, whatever it holds. */
 export const shellCommand = (...words: readonly string[]): string => words.map(quoted).join(' ');
 
+/** The flags by which the operator named a stack, such as `--stage test`. A pasted command needs them to reach it too. */
+export interface NamedStack {
+  readonly stackFlags: readonly string[];
+}
+
+/** A command of ours for that stack, between backticks, to stand in a sentence. */
+export const inlineCommand = ({ stackFlags }: NamedStack, ...words: readonly string[]): string =>
+  `\`${shellCommand('kubenudge', ...words, ...stackFlags)}\``;
+
 export function kubectl(verb: string, target: Target, ...rest: readonly string[]): string {
   const namespace = target.namespace === undefined ? [] : ['-n', target.namespace];
   return shellCommand('kubectl', verb, `${kindId(target).toLowerCase()}/${target.name}`, ...namespace, ...rest);
 }
 
 /** The command that lifts exactly the pause of this scope. */
-export function resumeCommand(scope: PauseScope): string {
+export function resumeCommand({ stackFlags }: NamedStack, scope: PauseScope): string {
   const { cluster, account, kind, namespace, name } = scope;
-  if (name !== undefined) return shellCommand('kubenudge', 'resume', describeScope(scope));
+  if (name !== undefined) return shellCommand('kubenudge', 'resume', describeScope(scope), ...stackFlags);
   const flags = Object.entries({ cluster, account, kind, namespace }).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag}`, value],
   );
-  return shellCommand('kubenudge', 'resume', ...flags);
+  return shellCommand('kubenudge', 'resume', ...flags, ...stackFlags);
 }
 
 /** The command that keeps a target's controller from reconciling it, if that controller has such a switch. */

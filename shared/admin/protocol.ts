@@ -5,12 +5,14 @@ import { shortText } from './inputs.ts';
 
 export const VERSION = manifest.version;
 
-/** It must have no `v`, since a stack that names no version carries out any request with `v: 1`. */
+/** A request must not have a field `v`. A stack of 0.2.0 or earlier checks no version, and would carry out one with `v: 1`. */
 export const adminRequest = z.object({
   version: z.string(),
   operation: shortText,
   /** Who the CLI says is calling. Lambda does not tell a function, so only CloudTrail can vouch for it. */
   caller: z.optional(shortText),
+  /** The stack repeats these in the commands that its answer suggests. */
+  stackFlags: z._default(z.readonly(z.array(z.string())), []),
   input: z.unknown(),
 });
 
@@ -30,15 +32,12 @@ export type AdminResponse = z.infer<typeof adminResponse>;
 
 const UNNAMED = '0.2.0 or earlier';
 
-/** Why the two cannot work together, if they differ. Undefined stands for one that named no version. */
-export function versionConflict({
-  cli = UNNAMED,
-  stack = UNNAMED,
-}: {
-  cli?: string;
-  stack?: string;
-}): string | undefined {
+/** Why the two cannot work together, if they differ. A missing version stands for one that names none. */
+export function versionConflict(
+  { cli = UNNAMED, stack = UNNAMED }: { cli?: string; stack?: string },
+  upgrade = 'deploy it',
+): string | undefined {
   if (cli === stack) return undefined;
-  const advice = "install the stack's version of the CLI or, if the CLI is the newer one, run `kubenudge deploy`";
+  const advice = `install the stack's version of the CLI or, if the CLI is the newer one, ${upgrade}`;
   return `the CLI is kubenudge ${cli}, but the stack runs ${stack}\n  ${advice}`;
 }

@@ -111,6 +111,8 @@ const feedView = z.extend(feed, {
   ),
   /** How many gaps it has had in the last seven days. */
   gaps: z.number(),
+  /** What to do about it, if anything is wrong. */
+  fix: maybeText,
 });
 
 export const statusView = z.object({
@@ -222,6 +224,8 @@ export const reportedFeed = z.object({
   feed: z.string(),
   state: z.enum(FEED_STATES),
   routes: z.number(),
+  /** What to do about it, if anything is wrong. */
+  fix: maybeText,
   /** `none`: its cloud keeps no history. `off`: the settings turn it off. */
   history: z.enum([...HISTORY_STANDINGS, 'untried', 'off', 'none']),
   /** Its first signal. */

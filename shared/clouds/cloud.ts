@@ -43,6 +43,13 @@ export interface Cloud extends CloudSettings, Names {
   hasNameInside?(key: string): boolean;
 }
 
+/** What the commands in a fix have to know of the stack. None of these values needs quoting in a shell. */
+export interface Hub {
+  readonly stage: string;
+  readonly region: string;
+  readonly account: string;
+}
+
 /** How a cloud's events reach the hub, and what shows that they do. */
 export interface Feeds {
   /**
@@ -59,13 +66,13 @@ export interface Feeds {
   /** For each such reason, a clause that spells it out, and the thing to set up. */
   readonly lacks: Readonly<Record<string, { readonly meaning: string; need(about?: string): string }>>;
   /** What to do about a feed that has never been heard. */
-  readonly fixUnheard: string;
-  /** What to do about one that is no longer heard. */
+  fixUnheard(hub: Hub): string;
+  /** What to do about a feed that was heard and has stopped. */
   readonly fixSilent: string;
   /** Absent if its feeds send no regular signal. Each event then counts as a sign of life, and as proof. */
   readonly canaries?: Canaries;
   /** Absent if it keeps no history that the hub reads. `connectHistory` gives the way to read it. */
-  readonly history?: { readonly fixNoRole: string };
+  readonly history?: { fixNoRole(hub: Hub): string };
 }
 
 /** A canary is a harmless write that is made on a schedule, and so tests the whole way from the cloud to the hub. */
@@ -75,7 +82,10 @@ export interface Canaries {
   /** The digests that prove a sender to pass all the events that a stack needs. */
   sufficientDigests(stack: string, config: Config): string[];
   /** What to do about a feed that is heard, and whose canaries are missing or prove nothing. */
-  fixFor(feed: { readonly state: FeedState; readonly canaryAt?: number; readonly rulesDiffer?: true }): string;
+  fixFor(
+    feed: { readonly state: FeedState; readonly canaryAt?: number; readonly rulesDiffer?: true },
+    hub: Hub,
+  ): string;
 }
 
 /** What the ProviderConfigs of a cloud's Crossplane providers show without any credential. */

@@ -34,8 +34,8 @@ const MEANINGS = new Map(
 
     // Its events do not arrive.
     'region-not-forwarded': 'its changes are reported in a region that is not known to be forwarded',
-    'feed-unheard': 'its feed has never been heard; `kubenudge doctor` says what to set up',
-    'feed-unproven': "no canary proves its feed's trail and rules; `kubenudge doctor` says what is lacking",
+    'feed-unheard': 'its feed has never been heard',
+    'feed-unproven': "no canary proves its feed's trail and rules",
     'feed-silent': 'its feed is silent',
     'feed-no-calls': "its feed's trail, or one of its rules, has stopped passing calls",
     'hub-silent': "the stack's own schedule has stopped",

@@ -1,12 +1,14 @@
 /** Asks the stack for all that a report is made of, page by page, so that no answer outgrows Lambda's limit. */
+
 import pMap from 'p-map';
+import type { NamedStack } from '../../../shared/admin/commands.ts';
 import type { OutputOf } from '../../../shared/admin/operations.ts';
 import type { ReportedFeed } from '../../../shared/admin/views.ts';
 import type { ReadsLine } from '../../../shared/model/reads.ts';
 import { isEverywhere, type Place, sumTallies, type Tally } from '../../../shared/model/tally.ts';
 import type { Call } from '../../admin/client.ts';
 
-export interface Facts extends OutputOf<'report.begin'> {
+export interface Facts extends OutputOf<'report.begin'>, NamedStack {
   readonly place: Place;
   readonly feeds: readonly ReportedFeed[];
   readonly unplaced: OutputOf<'report.feeds'>['unplaced'];
@@ -53,6 +55,7 @@ export async function gather(call: Call, within: number, { cluster, namespace }:
   return {
     ...period,
     ...tallied,
+    stackFlags: call.stackFlags,
     place,
     feeds: feeds
       .flatMap((page) => page.feeds)

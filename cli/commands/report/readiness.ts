@@ -2,6 +2,8 @@
 
 import { partition, sumBy, uniq } from 'es-toolkit';
 import { someOf } from '../../../shared/abridge.ts';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
+import { fixesByFeed } from '../../../shared/admin/fixes.ts';
 import type { Check, ReportedFeed } from '../../../shared/admin/views.ts';
 import { DAY } from '../../../shared/clock.ts';
 import { isEverywhere } from '../../../shared/model/tally.ts';
@@ -31,17 +33,23 @@ export interface Readiness {
 
 const some = (names: readonly string[]): string => someOf(names, NAMES_SHOWN);
 
-const NO_CLUSTER: Finding = {
+const noCluster = (facts: Facts): Finding => ({
   result: 'skipped',
   detail: 'No cluster is registered.',
-  fix: 'Run `kubenudge clusters add`.',
-};
+  fix: `Run ${inlineCommand(facts, 'connect', 'NAME')}.`,
+});
 
 const NO_FEED: Finding = {
   result: 'skipped',
   detail: 'No object is known to depend on a feed.',
   fix: 'Run `kubenudge coverage` to see why the objects have no account or region.',
 };
+
+const doctor = (facts: Facts): string => inlineCommand(facts, 'doctor');
+
+/** One command for each of these clusters. */
+const forEach = (clusters: readonly { readonly name: string }[], command: (name: string) => string): string =>
+  some(clusters.map(({ name }) => command(name)));
 
 const neededFeeds = ({ feeds }: Facts): ReportedFeed[] => feeds.filter(({ routes }) => routes > 0);
 
@@ -60,7 +68,7 @@ function checkWatched(facts: Facts): Finding {
   );
   if (stale.length > 0) {
     const detail = `No sync has lately succeeded in ${some(stale.map(({ name }) => name))}.`;
-    return { result: 'failed', detail, fix: 'Run `kubenudge doctor`.' };
+    return { result: 'failed', detail, fix: `Run ${doctor(facts)}.` };
   }
   const all = [
     ...clusters,
@@ -84,7 +92,7 @@ function checkWatched(facts: Facts): Finding {
   return {
     result: 'warning',
     detail: `${detail} The verdict does not hold for ${some(unseen)} that could not be listed or counted.`,
-    fix: 'Run `kubenudge doctor`, which names the kinds that cannot be listed. Give their providers no long flag.',
+    fix: `Run ${doctor(facts)}, which names the kinds that cannot be listed. Give their providers no long flag.`,
   };
 }
 
@@ -95,7 +103,7 @@ function checkFeeds(facts: Facts): Finding {
     return {
       result: 'failed',
       detail: `Not live: ${some(out.map(({ feed, state }) => `${feed} (${state})`))}.`,
-      fix: 'Run `kubenudge doctor`, which says what each feed lacks.',
+      fix: fixesByFeed(out).join(' '),
     };
   }
   const { routes, inGap, unproven, unheard } = facts.unplaced;
@@ -104,7 +112,7 @@ function checkFeeds(facts: Facts): Finding {
     return {
       result: 'failed',
       detail: `A feed that is not live may be needed for ${unplaced}.`,
-      fix: 'Run `kubenudge doctor` for the feeds, and `kubenudge coverage` to see what the objects lack.',
+      fix: `Run ${doctor(facts)} for the feeds, and \`kubenudge coverage\` to see what the objects lack.`,
     };
   }
   if (feeds.length === 0) return NO_FEED;
@@ -115,23 +123,26 @@ function checkFeeds(facts: Facts): Finding {
   };
 }
 
-const HISTORY_FIXES: Partial<Record<ReportedFeed['history'], string>> = {
-  'no-role': 'Deploy `kubenudge subscriptions template` there, with its role for history.',
-  off: 'Remove `timing.historyEvery: 0s` from kubenudge.yaml, and deploy.',
-  'too-busy': 'Run `kubenudge doctor`, which says what keeps history from being read.',
-  failing: 'Run `kubenudge doctor`, which says what keeps history from being read.',
-  behind: 'Run `kubenudge doctor`, which says what keeps history from being read.',
-};
+/** What to do about a history in this state. There is nothing to do if it is read, untried or absent. */
+function fixForHistory(facts: Facts, history: ReportedFeed['history']): string | undefined {
+  if (history === 'read' || history === 'untried' || history === 'none') return undefined;
+  if (history === 'off') return 'Remove `timing.historyEvery: 0s` from kubenudge.yaml, and deploy.';
+  return `Run ${doctor(facts)}, which says what keeps each history from being read.`;
+}
 
 function checkHistory(facts: Facts): Finding {
   const feeds = neededFeeds(facts);
   if (feeds.length === 0) return NO_FEED;
   const namesOf = (state: ReportedFeed['history']): string[] =>
     feeds.filter(({ history }) => history === state).map(({ feed }) => feed);
-  const unread = feeds.filter(({ history }) => history in HISTORY_FIXES);
+  const unread = feeds.filter(({ history }) => fixForHistory(facts, history));
   if (unread.length > 0) {
     const detail = `History is not read for ${some(unread.map(({ feed, history }) => `${feed} (${history})`))}.`;
-    return { result: 'failed', detail, fix: uniq(unread.map(({ history }) => HISTORY_FIXES[history])).join(' ') };
+    return {
+      result: 'failed',
+      detail,
+      fix: uniq(unread.map(({ history }) => fixForHistory(facts, history))).join(' '),
+    };
   }
   if (namesOf('untried').length > 0) {
     const detail = `History has not been tried yet for ${some(namesOf('untried'))}.`;
@@ -149,7 +160,9 @@ function checkHistory(facts: Facts): Finding {
 }
 
 /** The stack hears of a guard by renewing its Lease, which it does only where it may give long polls. */
-function checkGuard({ clusters }: Facts): Finding {
+function checkGuard(facts: Facts): Finding {
+  const { clusters } = facts;
+  const connect = (name: string): string => inlineCommand(facts, 'connect', name);
   const [on, off] = partition(clusters, ({ managePolls, shadow }) => managePolls && !shadow);
   const namesOf = (wanted: typeof clusters): string => some(wanted.map(({ name }) => name));
   const lacking = on.filter(({ guard }) => guard === 'missing' || guard === 'releasing');
@@ -157,7 +170,7 @@ function checkGuard({ clusters }: Facts): Finding {
     return {
       result: 'failed',
       detail: `The guard is ${some(lacking.map(({ name, guard }) => `${guard} in ${name}`))}.`,
-      fix: 'Apply `kubenudge clusters manifests --manage-polls`, and run `kubenudge doctor`.',
+      fix: `Run ${forEach(lacking, connect)}.`,
     };
   }
   const awaited = on.filter(({ guard }) => guard === 'awaited');
@@ -165,23 +178,23 @@ function checkGuard({ clusters }: Facts): Finding {
     return {
       result: 'skipped',
       detail: `The guard has not checked in yet in ${namesOf(awaited)}.`,
-      fix: 'Apply `kubenudge clusters manifests --manage-polls`, and check again in half an hour.',
+      fix: `Run ${forEach(awaited, connect)}, and check again in half an hour.`,
     };
   }
   if (off.length === 0)
     return { result: 'passed', detail: 'Every cluster has a guard, which restores short polls if the stack fails.' };
+  const turnOn = (name: string): string => inlineCommand(facts, 'connect', name, '--manage-polls', '--no-shadow');
   return {
     result: 'pending',
     detail:
       `Long polls are not turned on in ${namesOf(off)}, so no guard has been looked for there. ` +
       'Once they are, kubenudge gives none until the guard has checked in.',
-    fix:
-      'Once the other checks pass, leave shadow mode and give --manage-polls to `kubenudge clusters manifests` and ' +
-      '`clusters add`. That starts the long polls.',
+    fix: `Once the other checks pass, start the long polls with ${forEach(off, turnOn)}.`,
   };
 }
 
-function checkAnnounced({ clusters, place, lacksPlaces }: Facts, totals: FiguresView): Finding {
+function checkAnnounced(facts: Facts, totals: FiguresView): Finding {
+  const { clusters, place, lacksPlaces } = facts;
   const missed = totals.unannounced + totals.unannouncedChanges;
   const announced = totals.announced + totals.announcedChanges;
   const roleless = clusters.filter(({ hasControllerRole }) => !hasControllerRole).map(({ name }) => name);
@@ -189,14 +202,14 @@ function checkAnnounced({ clusters, place, lacksPlaces }: Facts, totals: Figures
     return {
       result: 'failed',
       detail: `Polls found drift that no event had announced, ${counted(missed, 'time')}.`,
-      fix: "Look up each target that `kubenudge report` lists as unannounced in the cloud's history.",
+      fix: `Look up each target that ${inlineCommand(facts, 'report')} lists as unannounced in the cloud's history.`,
     };
   }
   if (roleless.length > 0) {
     return {
       result: 'skipped',
       detail: `Corrections cannot be recognised in ${some(roleless)}, since no controller role is registered.`,
-      fix: 'Run `kubenudge clusters add NAME --controller-role ARN`.',
+      fix: `Run ${some(roleless.map((name) => inlineCommand(facts, 'clusters', 'add', name, '--controller-role', 'ARN')))}.`,
     };
   }
   if (lacksPlaces && !isEverywhere(place)) {
@@ -242,7 +255,7 @@ export const RESULT_WORDS: Readonly<Record<Finding['result'], string>> = {
 export function readinessOf(facts: Facts, totals: FiguresView): Readiness {
   const checks = (['watched', 'feeds', 'history', 'guard', 'announced'] as const).map((check) => ({
     check,
-    ...(facts.clusters.length > 0 ? CHECKS[check](facts, totals) : NO_CLUSTER),
+    ...(facts.clusters.length > 0 ? CHECKS[check](facts, totals) : noCluster(facts)),
   }));
   return { ready: checks.every(({ result }) => result !== 'failed' && result !== 'skipped'), checks };
 }

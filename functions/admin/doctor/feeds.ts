@@ -1,12 +1,16 @@
 /** Whether events are arriving from everywhere that routes need them from. */
 
-import { sumBy, uniq, uniqBy } from 'es-toolkit';
+import { partition, sumBy } from 'es-toolkit';
 import { partitionOf } from '../../../infra/regions.ts';
+import { inlineCommand, type NamedStack } from '../../../shared/admin/commands.ts';
+import { fixesByFeed } from '../../../shared/admin/fixes.ts';
 import { type Check, timeView } from '../../../shared/admin/views.ts';
+import type { Hub } from '../../../shared/clouds/cloud.ts';
 import { cloudOfAccount, cloudOfFeed, HOME, hasHeartbeat } from '../../../shared/clouds/index.ts';
 import type { Config } from '../../../shared/config/schema.ts';
 import type { FeedOverview, RoutedFeed } from '../../../shared/feeds/routes.ts';
 import { feedId } from '../../../shared/model/feed.ts';
+import { fixOf } from '../lookup/feeds.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
 
 const routes = (count: number): string => `${count.toLocaleString('en-US')} ${count === 1 ? 'route' : 'routes'}`;
@@ -16,29 +20,38 @@ const dependOn = (count: number): string => `${routes(count)} ${count === 1 ? 'd
 const heardIn = ({ feeds }: FeedOverview): RoutedFeed[] =>
   feeds.filter((feed) => hasHeartbeat(feed) && feed.state !== 'unheard');
 
-export function checkHeartbeats(overview: FeedOverview, config: Config): Check {
+const adviceFor = (feed: RoutedFeed, hub: Hub) => ({ feed: feedId(feed), fix: fixOf(feed, hub) });
+
+const fixesFor = (feeds: readonly RoutedFeed[], hub: Hub): string[] =>
+  fixesByFeed(feeds.map((feed) => adviceFor(feed, hub)));
+
+/** Azure sends no heartbeat, so only `checkFeeds` judges its subscriptions. */
+export function checkHeartbeats(overview: FeedOverview, hub: Hub, config: Config): Check {
   const stage = 'heartbeats';
   const heard = heardIn(overview);
-  const accounts = new Set(heard.map(({ account }) => account));
-  const silent = [
-    ...heard
-      .filter(({ state }) => state === 'silent')
-      .map((feed) => ({
-        cloud: cloudOfFeed(feed),
-        place: `${feed.account} ${feed.region} since ${timeView(feed.heardAt ?? 0)}`,
-      })),
-    ...config.accounts.filter((id) => !accounts.has(id)).map((id) => ({ cloud: cloudOfAccount(id), place: id })),
-  ].filter(({ cloud }) => cloud?.feeds.canaries);
-  const places = silent.map(({ place }) => place);
-  const fixes = uniq(silent.map(({ cloud }) => cloud?.feeds.fixUnheard)).join('; ');
-  if (silent.length > 0) return failed(stage, `nothing has come from ${someOf(places)}`, fixes);
+  const silent = heard
+    .filter(({ state }) => state === 'silent')
+    .map((feed) => ({
+      ...adviceFor(feed, hub),
+      place: `${feed.account} ${feed.region} since ${timeView(feed.heardAt ?? 0)}`,
+    }));
+  const unheard = config.accounts.flatMap((id) => {
+    const feeds = cloudOfAccount(id)?.feeds;
+    const isMissing = feeds?.canaries && !heard.some(({ account }) => account === id);
+    return isMissing ? { feed: id, place: id, fix: feeds.fixUnheard(hub) } : [];
+  });
+  const missing = [...silent, ...unheard];
+  if (missing.length > 0) {
+    const places = missing.map(({ place }) => place);
+    return failed(stage, `nothing has come from ${someOf(places)}`, fixesByFeed(missing).join(' '));
+  }
   return heard.length > 0
     ? passed(stage, `arriving from all ${heard.length} known accounts and regions`)
     : failed(stage, 'none has arrived', 'a new stack needs five minutes; after that, see the rules and queues checks');
 }
 
 /** IAM, Route 53 and CloudFront report their changes in one region only, whichever regions an account works in. */
-export function checkGlobalServices(overview: FeedOverview): Check {
+export function checkGlobalServices(overview: FeedOverview, hub: Hub): Check {
   const stage = 'global-services';
   const arriving = heardIn(overview).filter((feed) => feed.state !== 'silent' && cloudOfFeed(feed) === HOME);
   if (arriving.length === 0) return skipped(stage, 'no heartbeats are arriving');
@@ -51,7 +64,7 @@ export function checkGlobalServices(overview: FeedOverview): Check {
     ? failed(
         stage,
         `changes to IAM, Route 53 and CloudFront are not forwarded from ${someOf(missing)}`,
-        HOME.feeds.fixUnheard,
+        HOME.feeds.fixUnheard(hub),
       )
     : passed(stage, 'every account forwards the region where IAM, Route 53 and CloudFront report');
 }
@@ -66,26 +79,17 @@ function describeCanaries({ canaryAt, quietRules, rulesDiffer, state }: RoutedFe
     : `has never sent a canary${through}`;
 }
 
-function fixFor(feed: RoutedFeed): string {
-  const { fixUnheard, fixSilent, canaries } = cloudOfFeed(feed).feeds;
-  if (feed.state === 'unheard') return fixUnheard;
-  return feed.state === 'silent' || !canaries ? fixSilent : canaries.fixFor(feed);
-}
-
-/** The fix for the first of each cloud's feeds. */
-const fixesFor = (feeds: readonly RoutedFeed[]): string => uniqBy(feeds, cloudOfFeed).map(fixFor).join('; ');
-
 /** An unproven feed is only a warning here. `checkFeeds` fails if routes depend on it. */
-export function checkCanaries(overview: FeedOverview): Check {
+export function checkCanaries(overview: FeedOverview, hub: Hub): Check {
   const stage = 'canaries';
   const arriving = heardIn(overview).filter(({ state }) => state !== 'silent');
   if (arriving.length === 0) return skipped(stage, 'no heartbeats are arriving');
-  const stopped = arriving.filter(({ state }) => state === 'no-calls');
-  const faulty = stopped[0] ? stopped : arriving.filter(({ state, rulesDiffer }) => state !== 'live' || rulesDiffer);
-  if (!faulty[0])
+  const faulty = arriving.filter(({ state, rulesDiffer }) => state !== 'live' || rulesDiffer);
+  if (faulty.length === 0)
     return passed(stage, `they come through every rule of all ${arriving.length} accounts and regions that are heard`);
-  const faults = faulty.map((feed) => `${feedId(feed)} ${describeCanaries(feed)}`);
-  return (stopped[0] ? failed : warning)(stage, someOf(faults, '; '), fixesFor(faulty));
+  const [stopped, doubtful] = partition(faulty, ({ state }) => state === 'no-calls');
+  const faults = [...stopped, ...doubtful].map((feed) => `${feedId(feed)} ${describeCanaries(feed)}`);
+  return (stopped.length > 0 ? failed : warning)(stage, someOf(faults, '; '), fixesFor(faulty, hub).join(' '));
 }
 
 function describeFault(feed: RoutedFeed): string {
@@ -94,7 +98,7 @@ function describeFault(feed: RoutedFeed): string {
   return `${feed.state === 'unproven' ? 'is unproven: it ' : ''}${describeCanaries(feed)}`;
 }
 
-export function checkFeeds({ feeds, unplaced }: FeedOverview): Check {
+export function checkFeeds({ feeds, inUse, unplaced }: FeedOverview, hub: Hub, stack: NamedStack): Check {
   const stage = 'feeds';
   const needed = feeds.filter((feed) => feed.routes > 0);
   const broken = needed.filter(({ state }) => state !== 'live');
@@ -105,11 +109,15 @@ export function checkFeeds({ feeds, unplaced }: FeedOverview): Check {
     ...(unplaced.inGap > 0 ? [`${unknown(unplaced.inGap)} may depend on a feed that is in a gap`] : []),
     ...(unplaced.unproven > 0 ? [`${unknown(unplaced.unproven)} may depend on a feed that is unproven`] : []),
   ];
-  if (faults.length > 0) return failed(stage, someOf(faults, '; '), fixesFor(broken) || HOME.feeds.fixUnheard);
-  if (unplaced.routes > 0) {
-    const fix = '`kubenudge routes list` shows them; the `providerConfigs` setting gives objects their account';
-    return warning(stage, `no feed can vouch for ${unknown(unplaced.routes)}; all others are on live feeds`, fix);
+  const placeThem = `${inlineCommand(stack, 'routes', 'list')} shows them, and the \`providerConfigs\` setting gives objects their account`;
+  if (faults.length > 0) {
+    // A feed that no route names still needs its fix if a route of unknown account or region may depend on it.
+    const suspects = inUse.filter((feed) => feed.routes === 0 && feed.state !== 'live');
+    const ofUnplaced = unplaced.unheard > 0 ? [`For the routes of unknown account or region: ${placeThem}.`] : [];
+    return failed(stage, someOf(faults, '; '), [...fixesFor([...broken, ...suspects], hub), ...ofUnplaced].join(' '));
   }
+  if (unplaced.routes > 0)
+    return warning(stage, `no feed can vouch for ${unknown(unplaced.routes)}; all others are on live feeds`, placeThem);
   if (needed.length === 0) return skipped(stage, 'there are no routes');
   return passed(stage, `${dependOn(sumBy(needed, (feed) => feed.routes))} live feeds, and none on any other`);
 }

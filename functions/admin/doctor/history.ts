@@ -1,5 +1,8 @@
 /** Whether a lost event can be recovered in each feed that routes depend on. */
+
+import { fixesByFeed } from '../../../shared/admin/fixes.ts';
 import { type Check, timeView } from '../../../shared/admin/views.ts';
+import type { Hub } from '../../../shared/clouds/cloud.ts';
 import { cloudOfFeed } from '../../../shared/clouds/index.ts';
 import type { Timing } from '../../../shared/config/schema.ts';
 import { type HistoryStanding, standingOf } from '../../../shared/feeds/history.ts';
@@ -19,20 +22,20 @@ function faultOf({ history }: RoutedFeed, standing: HistoryStanding | undefined)
 }
 
 /** It only warns, since a feed without history still has its sweeps. */
-export function checkHistory({ inUse }: FeedOverview, now: number, timing: Timing): Check {
+export function checkHistory({ inUse }: FeedOverview, hub: Hub, now: number, timing: Timing): Check {
   const stage = 'history';
   if (timing.historyEvery === 0) return skipped(stage, 'timing.historyEvery turns it off');
   const kept = inUse.filter((feed) => cloudOfFeed(feed).feeds.history);
   if (kept.length === 0) return skipped(stage, 'no route depends on a feed that has a history');
   const faulty = kept.flatMap((feed) => {
     const fault = faultOf(feed, standingOf(feed, now, timing));
-    return fault ? { feed, fault: `${feedId(feed)} ${fault}` } : [];
+    const fix = feed.history?.state === 'no-role' ? cloudOfFeed(feed).feeds.history?.fixNoRole(hub) : undefined;
+    return fault ? { feed: feedId(feed), fault, fix: fix ?? SEE_RUNBOOK } : [];
   });
-  if (faulty[0]) {
-    const { feed } = faulty[0];
-    const fix = feed.history?.state === 'no-role' ? cloudOfFeed(feed).feeds.history?.fixNoRole : undefined;
-    const faults = faulty.map(({ fault }) => fault);
-    return warning(stage, `${someOf(faults, '; ')}. Only sweeps make up for lost events there`, fix ?? SEE_RUNBOOK);
+  if (faulty.length > 0) {
+    const faults = faulty.map(({ feed, fault }) => `${feed} ${fault}`);
+    const detail = `${someOf(faults, '; ')}. Only sweeps make up for lost events there`;
+    return warning(stage, detail, fixesByFeed(faulty).join(' '));
   }
   const untried = kept.filter(({ history }) => !history).map(feedId);
   if (untried.length > 0) return skipped(stage, `the first read of ${someOf(untried)} is still to come`);

@@ -3,13 +3,14 @@ import pMap from 'p-map';
 import { resumeCommand } from '../../../shared/admin/commands.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { DAY } from '../../../shared/clock.ts';
+import type { Hub } from '../../../shared/clouds/cloud.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { type FeedOverview, readFeedOverview } from '../../../shared/feeds/routes.ts';
 import { SWEEP_STUCK_AFTER } from '../../../shared/feeds/sweep.ts';
 import type { AwsService } from '../../../shared/runtime/runtime.ts';
 import { describeScope } from '../../../shared/table/control.ts';
 import { readSweeps } from '../../../shared/table/sweeps.ts';
-import type { Admin, Operation } from '../context.ts';
+import { type Admin, hubOf, type Operation } from '../context.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
 import { checkConcurrency } from './concurrency.ts';
 import { checkCanaries, checkFeeds, checkGlobalServices, checkHeartbeats } from './feeds.ts';
@@ -32,22 +33,23 @@ const lacks = ({ aws }: Admin, service: AwsService): boolean =>
 
 function checksOf(admin: Admin): StackCheck[] {
   const overview = once(() => readFeedOverview(admin, admin.control.clusters.keys()));
-  const ofFeeds = (stage: string, check: (overview: FeedOverview) => Check): StackCheck => ({
+  const hub = hubOf(admin);
+  const ofFeeds = (stage: string, check: (overview: FeedOverview, hub: Hub) => Check): StackCheck => ({
     stage,
     async run() {
       const found = await overview();
       const unused = lacks(admin, 'events') && found.feeds.every(({ state }) => state === 'unheard');
-      return unused ? skipped(stage, 'no heartbeat has been posted to the local stack') : check(found);
+      return unused ? skipped(stage, 'no heartbeat has been posted to the local stack') : check(found, hub);
     },
   });
   return [
     { stage: 'trail', needs: 'cloudtrail', run: () => checkTrail(admin) },
     { stage: 'rules', needs: 'events', run: () => checkRules(admin) },
-    { ...ofFeeds('heartbeats', (found) => checkHeartbeats(found, admin.config)), needs: 'events' },
+    { ...ofFeeds('heartbeats', (found) => checkHeartbeats(found, hub, admin.config)), needs: 'events' },
     { ...ofFeeds('global-services', checkGlobalServices), needs: 'events' },
     ofFeeds('canaries', checkCanaries),
-    ofFeeds('feeds', checkFeeds),
-    ofFeeds('history', (found) => checkHistory(found, admin.clock.now(), admin.config.timing)),
+    ofFeeds('feeds', (found) => checkFeeds(found, hub, admin)),
+    ofFeeds('history', (found) => checkHistory(found, hub, admin.clock.now(), admin.config.timing)),
     { stage: 'sweeps', run: () => checkSweeps(admin) },
     { stage: 'services', run: () => checkServices(admin) },
     { stage: 'concurrency', run: () => checkConcurrency(admin) },
@@ -76,13 +78,13 @@ async function checkSweeps({ table, clock }: Admin): Promise<Check> {
   return failed('sweeps', detail, 'read the log of the discover function');
 }
 
-async function checkClusters({ control: { clusters, pauses }, clock }: Admin): Promise<Check> {
+async function checkClusters({ control: { clusters, pauses }, clock, stackFlags }: Admin): Promise<Check> {
   if (clusters.size === 0) return failed('clusters', 'none is registered', 'add one with `kubenudge clusters add`');
   const paused = pauses.map(({ scope, addedAt }) => {
     const days = Math.floor((clock.now() - addedAt) / DAY);
     return describeScope(scope) + (days === 0 ? '' : ` for over ${days === 1 ? 'a day' : `${days} days`}`);
   });
-  const resumes = pauses.map(({ scope }) => `\`${resumeCommand(scope)}\``);
+  const resumes = pauses.map(({ scope }) => `\`${resumeCommand({ stackFlags }, scope)}\``);
   const inShadow = [...clusters.values()].filter(({ shadow }) => shadow).map(({ name }) => name);
   const concerns = [
     { what: 'paused', names: paused, fix: `lift a pause with ${someOf(resumes)}` },

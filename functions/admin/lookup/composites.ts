@@ -62,7 +62,7 @@ export async function locateWithChildren(
     selector.resource,
     found.flatMap(({ unknown }) => unknown),
   );
-  const children = withoutComposites(found.flatMap(({ entries }) => entries)).map(matchOf);
+  const children = withoutComposites(found.flatMap(({ entries }) => entries)).map((entry) => matchOf(admin, entry));
   if (children.length === 0) return { ...located, warnings };
 
   const byId = ({ target }: Match): string => targetId(target);
@@ -88,9 +88,13 @@ function withoutComposites(entries: readonly Entry[]): Entry[] {
   );
 }
 
-function matchOf(entry: Entry): Match {
+function matchOf(admin: Admin, entry: Entry): Match {
   const routes = routesOfEntry(entry);
-  return { target: byName(entry.target), routes, reason: routes.length > 0 ? undefined : whyKeyless(entry) };
+  return {
+    target: byName(entry.target),
+    routes,
+    reason: routes.length > 0 ? undefined : whyKeyless(admin, entry.target, entry),
+  };
 }
 
 /** An owner reference gives no plural, so the usual ones are tried. */

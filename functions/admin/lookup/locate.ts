@@ -63,7 +63,7 @@ export async function locate(admin: Admin, selector: Selector): Promise<Located>
   // An object that has no route can still be nudged, and explained.
   const live = object ? await findInClusters(admin, clusters, object) : { targets: [], reasons: [] };
   const target = singleTarget(selector.resource, live.targets);
-  if (target) return { keys: [], matches: [{ target, routes: [], reason: whyKeyless(undefined) }], reasons: [] };
+  if (target) return { keys: [], matches: [{ target, routes: [], reason: whyKeyless(admin, target) }], reasons: [] };
   return { keys: [], matches: [], reasons: [...live.reasons, ...(await whyUnrouted(admin, clusters, selector, []))] };
 }
 
@@ -120,7 +120,7 @@ function oneObject(search: Search, entries: readonly Entry[], picks: (target: Ta
   );
   if (!target) return undefined;
   const routes = [...picked.flatMap(routesOfEntry), ...manual];
-  const reason = routes.length > 0 ? undefined : whyKeyless(picked[0]);
+  const reason = routes.length > 0 ? undefined : whyKeyless(search.admin, target, picked[0]);
   return { keys: distinctKeys(routes), matches: [{ target: byName(target), routes, reason }], reasons: [] };
 }
 

@@ -2,6 +2,7 @@
 
 import { uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { Selector } from '../../../shared/admin/inputs.ts';
 import { InputError, OperationError } from '../../../shared/errors.ts';
 import { ClusterError, isFault } from '../../../shared/kubernetes/errors.ts';
@@ -127,7 +128,7 @@ async function findInInventory(admin: Admin, cluster: Cluster, wanted: ObjectNam
   if (entries.length > 0) return entries.map(({ target }) => byName(target));
   return (
     `${cluster.name} runs a worker and cannot be asked, and the worker has reported no ${wanted.kind}/${wanted.name}; ` +
-    'list the kind under `kinds` in kubenudge.yaml, or use `routes import`'
+    `list the kind under \`kinds\` in kubenudge.yaml, or put the route in a file and run ${inlineCommand(admin, 'routes', 'import', 'FILE')}`
   );
 }
 

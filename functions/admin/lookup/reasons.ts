@@ -1,5 +1,7 @@
 /** Why there is no route, in words that say what to do about it. */
+
 import pMap from 'p-map';
+import { inlineCommand, type NamedStack } from '../../../shared/admin/commands.ts';
 import type { Selector } from '../../../shared/admin/inputs.ts';
 import { timeView } from '../../../shared/admin/views.ts';
 import { MINUTE } from '../../../shared/clock.ts';
@@ -9,7 +11,7 @@ import { meaningOf } from '../../../shared/coverage/reasons.ts';
 import { createAccountFilter } from '../../../shared/matching/accounts.ts';
 import { WATCH_ANNOTATION } from '../../../shared/matching/identify.ts';
 import { type ScopedKey, sameResource, serviceOf } from '../../../shared/model/key.ts';
-import { groupOf, type KindRef, targetId } from '../../../shared/model/target.ts';
+import { groupOf, type KindRef, type Target, targetId } from '../../../shared/model/target.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import type { Entry } from '../../../shared/table/inventory.ts';
 import { readClusterSync } from '../../../shared/table/syncs.ts';
@@ -21,23 +23,26 @@ import { searchInventory } from './objects.ts';
 const STALE_AFTER = 15 * MINUTE;
 const OBJECTS_SHOWN = 5;
 
-const ADD_ONE = `give it a route with \`kubenudge routes add\` or the ${WATCH_ANNOTATION} annotation`;
+/** A word in capitals stands for what is not known here. */
+const addOne = (stack: NamedStack, { resource = 'RESOURCE', target = 'KIND/NAME' }): string =>
+  `give it a route with ${inlineCommand(stack, 'routes', 'add', resource, target)} or the ${WATCH_ANNOTATION} annotation`;
 
-function spelledOut(reason: string): string {
-  // With a stack there is one more remedy, a manual route.
-  const meaning = reason === 'no-identifier' ? `it shows no ARN or id; ${ADD_ONE}` : meaningOf(reason);
-  return [reason, meaning].filter(Boolean).join(': ');
-}
+const spelledOut = (reason: string): string => [reason, meaningOf(reason)].filter(Boolean).join(': ');
 
 export function describeKey({ key, account, region }: ScopedKey): string {
   const place = [account, region].filter(Boolean).join(' ');
   return place ? `${key} (${place})` : key;
 }
 
-export const whyKeyless = (entry: Entry | undefined): string =>
-  entry
-    ? spelledOut(entry.reason ?? 'its routes are being changed')
-    : `discovery has not seen it: it is newer than the last sync, or of a kind that is not listed; if so, ${ADD_ONE}`;
+/** `entry` is the target's entry in the inventory, if it has one. */
+export function whyKeyless(stack: NamedStack, target: Target, entry?: Entry): string {
+  const fix = addOne(stack, { target: targetId(target) });
+  if (!entry)
+    return `discovery has not seen it: it is newer than the last sync, or of a kind that is not listed; if so, ${fix}`;
+  // The general meaning of this reason leaves out manual routes, which need a stack.
+  if (entry.reason === 'no-identifier') return `${entry.reason}: it shows no ARN or id; ${fix}`;
+  return spelledOut(entry.reason ?? 'its routes are being changed');
+}
 
 /** A sentence for each of these keys' accounts whose events the stack drops. */
 export function unservedAccounts(config: Config, keys: readonly Pick<ScopedKey, 'account'>[]): string[] {
@@ -66,7 +71,8 @@ export async function whyUnrouted(
   { resource }: Selector,
   keys: readonly ScopedKey[],
 ): Promise<string[]> {
-  if (clusters.length === 0) return ['no cluster is registered; add one with `kubenudge clusters add`'];
+  if (clusters.length === 0)
+    return [`no cluster is registered; add one with ${inlineCommand(admin, 'connect', 'NAME')}`];
   const ownsIt = ({ excludedKeys = [] }: Entry): boolean =>
     excludedKeys.some((own) => keys.some((key) => sameResource(key, own)));
   // An object whose keys are not known cannot be found by one, but it is often named after its resource.
@@ -76,7 +82,9 @@ export async function whyUnrouted(
     keys.some(({ key }) => serviceOf(key) === serviceOfGroup(groupOf(kind)));
   const found = await searchInventory(admin, clusters, (entry) => ownsIt(entry) || isNamesake(entry), isOfService);
   const describe = (entries: readonly Entry[], relation: string): string[] =>
-    entries.slice(0, OBJECTS_SHOWN).map((entry) => `${targetId(entry.target)} ${relation}: ${whyKeyless(entry)}`);
+    entries
+      .slice(0, OBJECTS_SHOWN)
+      .map((entry) => `${targetId(entry.target)} ${relation}: ${whyKeyless(admin, entry.target, entry)}`);
   if (found.some(ownsIt)) return describe(found.filter(ownsIt), 'names it, but has no route');
 
   const problems = await pMap(clusters, (cluster) => syncProblem(admin, cluster), AT_ONCE);
@@ -85,7 +93,7 @@ export async function whyUnrouted(
     ...unservedAccounts(admin.config, keys),
     ...describe(found, 'has the same name and no route'),
     ...problems.filter((problem) => problem !== undefined),
-    `no discovered object names ${resource}; if one depends on it, ${ADD_ONE}`,
+    `no discovered object names ${resource}; if one depends on it, ${addOne(admin, keys.length > 0 ? { resource } : {})}`,
     ...(unlisted.length > 0 ? [`its object may be of a kind in exclude.kinds: ${unlisted.join(', ')}`] : []),
   ];
 }

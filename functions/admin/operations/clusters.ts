@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { InputOf } from '../../../shared/admin/operations.ts';
 import { type ClusterView, maybeTimeView, timeView } from '../../../shared/admin/views.ts';
 import { countParked } from '../../../shared/backlog/parked.ts';
@@ -78,8 +79,9 @@ async function checkConnection(admin: Admin, cluster: Cluster): Promise<string[]
 }
 
 /** What a cluster with long polls lacks for a missed change to be noticed. */
-function missingSafeguards({ config }: Admin, { name, controllerRoles }: Cluster): string[] {
-  const noRole = `${name} has no controller role, so nothing shows when a poll corrects drift that no event announced; give --controller-role`;
+function missingSafeguards({ config, stackFlags }: Admin, { name, controllerRoles }: Cluster): string[] {
+  const addRole = inlineCommand({ stackFlags }, 'clusters', 'add', name, '--controller-role', 'ARN');
+  const noRole = `${name} has no controller role, so nothing shows when a poll corrects drift that no event announced; run ${addRole}`;
   const noTopic = 'no alarm reaches anyone when events stop; set stack.alarmTopicArn in kubenudge.yaml and deploy';
   return [...(controllerRoles.length === 0 ? [noRole] : []), ...(config.stack.alarmTopicArn ? [] : [noTopic])];
 }
@@ -107,12 +109,14 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
   warnings.push(...checks.flatMap(({ detail, fix }) => (fix ? `${detail}; ${fix}` : [])));
   if (cluster.managePolls && (input.managePolls || dropped.length > 0))
     warnings.push(...missingSafeguards(admin, cluster));
-  // A new cluster has opted in by its manifests. A worker's cannot be asked.
+  // A new cluster whose manifests grant Kubernetes Events gets them without the flag. A worker's cluster cannot be asked.
   if (!isWorker(cluster) && (input.events ?? !before)) {
     const isGranted = await grantsEvents(admin.pool.client(cluster.connection), admin.deadline.signal);
     if (isGranted) cluster.events = true;
     else if (input.events)
-      warnings.push(`${cluster.name} may refuse Kubernetes Events; apply \`kubenudge clusters manifests --events\``);
+      warnings.push(
+        `${cluster.name} may refuse Kubernetes Events; ${inlineCommand(admin, 'connect', cluster.name)} grants them`,
+      );
   }
   if (input.dryRun) return { cluster: await viewOf(admin, cluster), created: !before, warnings };
 

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import { type TargetExplanation, timeView } from '../../../shared/admin/views.ts';
 import { type Profile, profileFor } from '../../../shared/controllers/profiles.ts';
 import { annotationOf, answerField, answerOf, isSynced, pausedBy } from '../../../shared/controllers/state.ts';
@@ -118,8 +119,10 @@ async function readLive(
   target: Target,
   answers: readonly GroupAnswers[],
 ): Promise<Live> {
-  if (!cluster)
-    return { notes: [`${target.cluster} is not registered; \`kubenudge clusters remove\` clears its routes`] };
+  if (!cluster) {
+    const remove = inlineCommand(admin, 'clusters', 'remove', target.cluster);
+    return { notes: [`${target.cluster} is not registered; ${remove} clears its routes`] };
+  }
   if (isWorker(cluster)) return { notes: [`${cluster.name} runs a worker, so this is what the table knows`] };
   const api = apiOf(admin, cluster);
   try {

@@ -183,7 +183,7 @@ export const resume: Operation<'resume'> = async (admin, { scope, resource, disc
   const found = lifted.length > 0;
   if (!found && !continued && others.length > 0) {
     const lead = resource === undefined ? 'no pause has exactly that scope' : `${resource} has no pause of its own`;
-    const commands = others.map((other) => resumeCommand(other.scope));
+    const commands = others.map((other) => resumeCommand(admin, other.scope));
     throw new InputError(withList(`${lead}; these lift the pauses that there are:`, commands));
   }
 

@@ -1,6 +1,8 @@
 /** What `status`, `explain`, `pause` and `clusters` have to know of long polls. */
+
 import { memoize, sampleSize, sumBy } from 'es-toolkit';
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { OutputOf } from '../../../shared/admin/operations.ts';
 import { maybeTimeView, type PollsView, type PollView, type TargetExplanation } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
@@ -9,6 +11,7 @@ import { coversKind } from '../../../shared/delivery/pauses.ts';
 import { OperationError } from '../../../shared/errors.ts';
 import type { ClusterApi } from '../../../shared/kubernetes/api.ts';
 import { isFault } from '../../../shared/kubernetes/errors.ts';
+import type { Connection } from '../../../shared/model/connection.ts';
 import { kindId, type Target } from '../../../shared/model/target.ts';
 import { coverOfEntry, type DesiredPoll, desiredPollOf, isOursToTakeBack } from '../../../shared/polls/desired.ts';
 import { hasOrGetsLongPoll, longPollOf } from '../../../shared/polls/entries.ts';
@@ -124,7 +127,12 @@ export async function countPausedTargets(admin: Admin, pauses: Pause[], targets:
   return { longPolls: entries.filter((entry) => isPausedBy(admin, pauses, entry)).length };
 }
 
-/** Nothing would nudge a removed cluster's objects or give them their polls back. So this begins that, and refuses. */
+const statusOf = (admin: Admin, cluster: string): string => inlineCommand(admin, 'status', '--cluster', cluster);
+
+/**
+ * Once a cluster is removed, nothing nudges its objects or restores their short polls. So while it has long polls,
+ * this starts taking them back and refuses the removal.
+ */
 export async function requireNoLongPolls(admin: Admin, cluster: Cluster): Promise<void> {
   const { name } = cluster;
   const { length: count } = await targetsWithLongPolls(admin, cluster);
@@ -133,8 +141,9 @@ export async function requireNoLongPolls(admin: Admin, cluster: Cluster): Promis
   await admin.requestSync({ cluster: name });
   throw new OperationError(
     `${name} was not removed, because ${count} of its objects would be left on a long poll. They are now being ` +
-      'taken back, except from paused objects; remove it again when `kubenudge status` shows none. If the cluster cannot be reached, give ' +
-      '--leave-polls, and run `kubenudge polls release` on it if it still exists',
+      `taken back, except from paused objects; remove it again when ${statusOf(admin, name)} shows none. If the cluster ` +
+      `cannot be reached, run ${inlineCommand(admin, 'clusters', 'remove', name, '--leave-polls')}, and then ` +
+      '`kubenudge polls release --context CONTEXT` if it still exists',
   );
 }
 
@@ -153,6 +162,24 @@ async function holdsAny(api: ClusterApi, targets: readonly Target[]): Promise<bo
   return (await pMap(sampleSize(targets, Math.min(targets.length, OBJECTS_TRIED)), holds)).includes(true);
 }
 
+/** The flags of `clusters add` that give this connection. */
+function flagsOf(connection: Connection): string[] {
+  switch (connection.type) {
+    case 'eks':
+      return [
+        '--eks',
+        connection.arn,
+        ...(connection.roleArn ? ['--role-arn', connection.roleArn] : ['--no-role-arn']),
+      ];
+    case 'secret':
+      return ['--secret', connection.secretId];
+    case 'kubeconfig':
+      return ['--context', connection.context];
+    case 'worker':
+      return ['--worker'];
+  }
+}
+
 /** Refuses a new connection that may lead to another cluster, for as long as the old one has long polls. */
 export async function requireSameLongPolls(admin: Admin, before: Cluster, after: Cluster): Promise<void> {
   const { name } = before;
@@ -161,9 +188,10 @@ export async function requireSameLongPolls(admin: Admin, before: Cluster, after:
   const [doubt, excuse] = isWorker(after)
     ? ['nothing shows that the worker runs in the same cluster', 'If it does, or the old cluster is gone']
     : ['the new connection does not lead to them', 'If the old cluster is gone'];
+  const change = (...flags: string[]): string => inlineCommand(admin, 'clusters', 'add', name, ...flags);
   throw new OperationError(
     `${name} was not changed, because ${targets.length} of its objects have a long poll, and ${doubt}. Run ` +
-      `\`kubenudge clusters add ${name} --no-manage-polls\`, and try again when \`kubenudge status\` shows none. ` +
-      `${excuse}, give --leave-polls to \`kubenudge clusters add\``,
+      `${change('--no-manage-polls')}, and try again when ${statusOf(admin, name)} shows none. ` +
+      `${excuse}, run ${change(...flagsOf(after.connection), '--leave-polls')}`,
   );
 }

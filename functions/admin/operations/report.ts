@@ -19,7 +19,8 @@ import { RETENTION } from '../../../shared/table/items.ts';
 import { type JournalEntry, readJournal, startOf, timeOf } from '../../../shared/table/journal.ts';
 import { readKindSyncs } from '../../../shared/table/syncs.ts';
 import { readStretches, readTallied } from '../../../shared/table/tallies.ts';
-import { type Admin, AT_ONCE, clustersIn, fitInAnswer, type Operation } from '../context.ts';
+import { type Admin, AT_ONCE, clustersIn, fitInAnswer, hubOf, type Operation } from '../context.ts';
+import { fixOf } from '../lookup/feeds.ts';
 import { PageOfSums } from '../page-of-sums.ts';
 import { readWatch } from './savings.ts';
 
@@ -100,6 +101,7 @@ export const listReportedFeeds: Operation<'report.feeds'> = async (admin, { sinc
     feed: feedId(feed),
     state: feed.state,
     routes: feed.routes,
+    fix: fixOf(feed, hubOf(admin)),
     heardSince: feed.firstAt,
     history: historyOf(feed, now, admin.config.timing),
     gaps: feed.gaps

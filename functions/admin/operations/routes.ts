@@ -17,6 +17,7 @@ import {
 import type { Route } from '../../../shared/table/routes.ts';
 import { mayHaveObjects, readKindSyncs } from '../../../shared/table/syncs.ts';
 import { type Admin, clusterNamed, clustersIn, fitInAnswer, isWorker, type Operation, withList } from '../context.ts';
+import { locateWithChildren } from '../lookup/composites.ts';
 import { type Located, locate, routesOfEntry } from '../lookup/locate.ts';
 import { findInClusters, isObjectCalled, type ObjectName, parseObjectName, singleTarget } from '../lookup/objects.ts';
 import { unservedAccounts } from '../lookup/reasons.ts';
@@ -69,7 +70,7 @@ export const listRoutes: Operation<'routes.list'> = async (admin, input) => {
 };
 
 export const getRoutes: Operation<'routes.get'> = async (admin, { after = '', ...selector }) => {
-  const located = await locate(admin, selector);
+  const located = await locateWithChildren(admin, selector);
   const reasons = [...located.matches.flatMap(({ reason }) => reason ?? []), ...located.reasons];
   const byTarget = located.matches
     .filter(({ target }) => targetId(target) > after)

@@ -1,7 +1,7 @@
 /** Each account and region forwards its events through EventBridge, with a heartbeat and a canary for each rule. */
 
 import { serviceOf } from '../../model/key.ts';
-import type { Canaries, Feeds } from '../cloud.ts';
+import type { Canaries, Feeds, Hub } from '../cloud.ts';
 import { isAwsRegion } from './arn.ts';
 import { sufficientDigests } from './canary.ts';
 import { serviceFacts } from './services/index.ts';
@@ -16,15 +16,19 @@ function homeOf(service: string, stackRegion: string): string | undefined {
 }
 
 const SEE_RUNBOOK = 'see docs/runbook.md#silence';
-const APPLY = 'apply the current `kubenudge subscriptions template` there, with the settings of the hub';
+const applyTemplate = ({ stage, region, account }: Hub): string =>
+  `run \`kubenudge subscriptions template --stage ${stage} --region ${region} --account ${account}\` with the hub's settings, apply what it prints there`;
 const TRAIL_OR_RULE = 'the trail there is off or does not cover the region, or a rule is disabled';
 
 const CANARIES: Canaries = {
   sufficientDigests,
-  fixFor({ state, canaryAt, rulesDiffer }) {
+  fixFor({ state, canaryAt, rulesDiffer }, hub) {
     if (state === 'no-calls') return `${TRAIL_OR_RULE}; ${SEE_RUNBOOK}`;
-    if (rulesDiffer) return APPLY;
-    const fix = canaryAt === undefined ? `${APPLY}; if it is applied, ${TRAIL_OR_RULE}` : 'a rule there is disabled';
+    if (rulesDiffer) return `${applyTemplate(hub)}, and allow five minutes for its canaries`;
+    const fix =
+      canaryAt === undefined
+        ? `${applyTemplate(hub)}, and allow five minutes; if it is applied, ${TRAIL_OR_RULE}`
+        : 'a rule there is disabled';
     return `${fix}; see docs/runbook.md#unproven-feeds`;
   },
 };
@@ -43,8 +47,8 @@ export const FEEDS: Feeds = {
       need: (service) => `${service} events (subscriptions.services)`,
     },
   },
-  fixUnheard: 'apply `kubenudge subscriptions template` there, and allow five minutes for a heartbeat',
-  fixSilent: SEE_RUNBOOK,
+  fixUnheard: (hub) => `${applyTemplate(hub)}, and allow five minutes for a heartbeat`,
+  fixSilent: `its rules were disabled or deleted, or the hub's bus refuses its events; ${SEE_RUNBOOK}`,
   canaries: CANARIES,
-  history: { fixNoRole: `${APPLY}, and leave its history role on` },
+  history: { fixNoRole: (hub) => `${applyTemplate(hub)}, and leave its history role on` },
 };

@@ -5,7 +5,7 @@ import { assumeRole } from '../../assume-role.ts';
 import type { Feed } from '../../model/feed.ts';
 import { type ConnectLookup, historyRoleName } from './history.ts';
 
-export interface Hub {
+export interface HubAccess {
   readonly account: string;
   /** What all of the stack's names begin with. */
   readonly prefix: string;
@@ -15,7 +15,7 @@ export interface Hub {
 const partitionOf = (region: string): string =>
   region.startsWith('cn-') ? 'aws-cn' : region.startsWith('us-gov-') ? 'aws-us-gov' : 'aws';
 
-export function connectLookup(hub: Hub): ConnectLookup {
+export function connectLookup(hub: HubAccess): ConnectLookup {
   const sts = new STSClient(hub.aws('sts'));
   const roleArnOf = ({ account, region }: Feed): string =>
     `arn:${partitionOf(region)}:iam::${account}:role/${historyRoleName(hub.prefix, region)}`;

@@ -4,8 +4,6 @@ import type { Feeds } from '../cloud.ts';
 /** The label of Azure's feeds. */
 export const ALL_REGIONS = 'global';
 
-const SUBSCRIBE = 'subscribe it and keep it live, as docs/azure.md shows';
-
 export const FEEDS: Feeds = {
   label: ALL_REGIONS,
   of: ({ account }) => ({ account, region: ALL_REGIONS }),
@@ -16,6 +14,6 @@ export const FEEDS: Feeds = {
       need: () => 'the azure function (azure.secretId)',
     },
   },
-  fixUnheard: SUBSCRIBE,
-  fixSilent: SUBSCRIBE,
+  fixUnheard: () => 'subscribe it and keep it live, as docs/azure.md shows',
+  fixSilent: 'nothing has changed in it lately, or Event Grid cannot deliver; keep it live as docs/azure.md shows',
 };

@@ -1,10 +1,9 @@
 /** Each project's audit logs come through a log sink and a Pub/Sub push. Its canary is its only regular signal. */
-import type { Feeds } from '../cloud.ts';
+import type { Feeds, Hub } from '../cloud.ts';
 import { FEED_LABEL, FILTER_DIGEST } from './canary.ts';
 
-export { FEED_LABEL };
-
-const TEMPLATE = '`kubenudge subscriptions template --cloud google`';
+const template = ({ stage, region }: Hub): string =>
+  `\`kubenudge subscriptions template --stage ${stage} --region ${region} --cloud google\``;
 const SEE_DOCS = 'see docs/google.md#when-a-project-is-not-live';
 const STOPPED = `its canary's job has stopped, it has left the sink's folder, or Pub/Sub cannot push; ${SEE_DOCS}`;
 
@@ -18,12 +17,13 @@ export const FEEDS: Feeds = {
       need: () => 'the google function (google.serviceAccount)',
     },
   },
-  fixUnheard: `deploy with google.serviceAccount, apply ${TEMPLATE} with it in \`projects\`, and allow five minutes for its canary; ${SEE_DOCS}`,
+  fixUnheard: (hub) =>
+    `deploy with google.serviceAccount, apply ${template(hub)} with it in \`projects\`, and allow five minutes for its canary; ${SEE_DOCS}`,
   fixSilent: STOPPED,
   canaries: {
     areHeartbeats: true,
     sufficientDigests: () => [FILTER_DIGEST],
-    fixFor: ({ rulesDiffer }) =>
-      rulesDiffer ? `apply the current ${TEMPLATE}, whose sink has another filter` : STOPPED,
+    fixFor: ({ rulesDiffer }, hub) =>
+      rulesDiffer ? `apply the current ${template(hub)}, whose sink has another filter` : STOPPED,
   },
 };

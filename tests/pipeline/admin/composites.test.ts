@@ -81,6 +81,7 @@ describe('a composite or a claim', () => {
     ]) {
       expect(namesOf((await json('explain', name)).targets), name).toEqual(children);
       expect(namesOf(await json('nudge', name)), name).toEqual(children);
+      expect([...new Set(namesOf(await json('routes', 'get', name)))], name).toEqual(children);
     }
   });
 

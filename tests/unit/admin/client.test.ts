@@ -28,9 +28,13 @@ describe('calling a deployed stack', () => {
     const sent = lambda
       .commandCalls(InvokeCommand)
       .map(({ args: [{ input }] }) => [input.FunctionName, JSON.parse(input.Payload)]);
+    const stackFlags = ['--stage', 'Test', '--region', 'eu-west-1'];
     expect(sent).toEqual([
-      ['kubenudge-test-admin', { version, operation: 'clusters.list', input: {} }],
-      ['kubenudge-test-admin', { version, operation: 'clusters.remove', caller: Arn, input: { name: 'lab' } }],
+      ['kubenudge-test-admin', { version, operation: 'clusters.list', stackFlags, input: {} }],
+      [
+        'kubenudge-test-admin',
+        { version, stackFlags, operation: 'clusters.remove', caller: Arn, input: { name: 'lab' } },
+      ],
     ]);
   });
 

@@ -119,10 +119,11 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
     }
   }
 
+  const environment = { KUBENUDGE_STACK: 'kubenudge-test', KUBENUDGE_QUEUE_PREFIX: '/123456789012/kubenudge-test-' };
   const answers = [];
   async function callAdmin(operation, input) {
     const request = { version: VERSION, operation, input };
-    const answer = await respond({ ...context, right: 'reader' }, request, { at: state.now + DAY });
+    const answer = await respond({ ...context, environment, right: 'reader' }, request, { at: state.now + DAY });
     answers.push(Buffer.byteLength(JSON.stringify(answer)));
     if (answer.error) throw new Error(answer.error.message);
     return answer.output;
@@ -177,7 +178,8 @@ export async function startHub(names: string[], { controllerRoles = [roleArnOf('
     },
     /** The size in bytes of each answer that a report has had. */
     answers,
-    report: async (within = 7 * DAY, place = {}) => summarise(await gather(callAdmin, within, place)),
+    report: async (within = 7 * DAY, place = {}) =>
+      summarise(await gather(Object.assign(callAdmin, { stackFlags: [] }), within, place)),
   };
   for (const name of names) add(name);
   await sync();

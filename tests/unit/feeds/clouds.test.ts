@@ -5,6 +5,7 @@ import {
   checkGlobalServices,
   checkHeartbeats,
 } from '../../../functions/admin/doctor/feeds.ts';
+import { checkHistory } from '../../../functions/admin/doctor/history.ts';
 import { isAwsRegion } from '../../../shared/clouds/aws/arn.ts';
 import { CLOUDS, cloudOfAccount, cloudOfFeed, cloudOfService, HOME, scopeIdsOf } from '../../../shared/clouds/index.ts';
 import { CLOUD_SETTINGS } from '../../../shared/config/clouds.ts';
@@ -45,7 +46,13 @@ describe('a cloud is never mistaken for another', () => {
 
 describe('doctor names the fix of the cloud at fault', () => {
   const { config } = configFrom({});
-  const overviewOf = (...feeds) => ({ feeds, unplaced: { routes: 0, inGap: 0, unproven: 0, unheard: 0 } });
+  const overviewOf = (...feeds) => ({
+    feeds,
+    inUse: feeds,
+    unplaced: { routes: 0, inGap: 0, unproven: 0, unheard: 0 },
+  });
+  const hub = { stage: 'test', region: 'eu-west-1', account: '999900001111' };
+  const stack = { stackFlags: ['--stage', 'test'] };
   const heard = { heardAt: 0, canaryAt: 0, routes: 1, gaps: [] };
   const project = (more) => ({ account: 'shop-prod', region: 'google', ...heard, ...more });
   const member = (more) => ({ account: '111122223333', region: 'us-east-1', ...heard, ...more });
@@ -55,17 +62,68 @@ describe('doctor names the fix of the cloud at fault', () => {
     [{ state: 'silent' }, /Pub\/Sub cannot push; see docs\/google\.md/],
     [{ state: 'unproven', rulesDiffer: true }, /--cloud google`, whose sink has another filter/],
   ])('for a project that is %j', (fault, fix) => {
-    expect(checkFeeds(overviewOf(project(fault))).fix).toMatch(fix);
+    expect(checkFeeds(overviewOf(project(fault)), hub, stack).fix).toMatch(fix);
   });
 
   it('for each of two clouds', () => {
     const overview = overviewOf(member({ state: 'silent' }), project({ state: 'silent' }));
-    expect(checkFeeds(overview).fix).toMatch(/runbook\.md#silence.*google\.md/);
-    expect(checkHeartbeats(overview, config).fix).toMatch(/for a heartbeat.*--cloud google/);
+    expect(checkFeeds(overview, hub, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
+    expect(checkHeartbeats(overview, hub, config).fix).toMatch(/runbook\.md#silence.*google\.md/);
+  });
+
+  it('for each state of one cloud, with the feeds that need it', () => {
+    const overview = overviewOf(
+      member({ state: 'silent' }),
+      member({ state: 'unheard', region: 'eu-north-1', heardAt: undefined }),
+      member({ state: 'no-calls', region: 'eu-west-2' }),
+    );
+    expect(checkFeeds(overview, hub, stack).fix.split(/ (?=For )/)).toEqual([
+      expect.stringMatching(/^For 111122223333\/us-east-1: its rules were disabled/),
+      expect.stringMatching(
+        /^For 111122223333\/eu-north-1: .* --stage test --region eu-west-1 --account 999900001111`/,
+      ),
+      expect.stringMatching(/^For 111122223333\/eu-west-2: the trail there is off/),
+    ]);
+  });
+
+  it('for an Azure subscription, however many AWS feeds are silent before it', () => {
+    const members = Array.from({ length: 9 }, (_, n) => member({ state: 'silent', account: `11112222333${n}` }));
+    const subscription = {
+      ...heard,
+      account: 'af1c2a9e-0b7d-4c35-9a41-52d8e7b3c0aa',
+      region: 'global',
+      state: 'silent',
+    };
+    const { fix } = checkFeeds(overviewOf(...members, subscription), hub, stack);
+    expect(fix).toMatch(/and 6 more: .*#silence\. For af1c2a9e\S+: nothing has changed in it lately/);
+  });
+
+  it('for a feed with other rules, beside one whose canaries have stopped', () => {
+    const overview = overviewOf(project({ state: 'unproven', rulesDiffer: true }), member({ state: 'no-calls' }));
+    expect(checkCanaries(overview, hub)).toMatchObject({
+      result: 'failed',
+      fix: expect.stringMatching(/another filter.*the trail there is off/),
+    });
+  });
+
+  it('for a feed that only routes of unknown account may depend on', () => {
+    const unplaced = { routes: 1, inGap: 1, unproven: 0, unheard: 0 };
+    const { fix } = checkFeeds({ ...overviewOf(project({ state: 'silent', routes: 0 })), unplaced }, hub, stack);
+    expect(fix).toMatch(/^For shop-prod\/google: its canary's job has stopped/);
+  });
+
+  it('for a history that has no role, beside one that is too busy', () => {
+    const feeds = [
+      member({ state: 'live', history: { state: 'too-busy' } }),
+      member({ state: 'live', region: 'eu-west-2', history: { state: 'no-role' } }),
+    ];
+    expect(checkHistory(overviewOf(...feeds), hub, 0, config.timing).fix).toMatch(
+      /#history.*leave its history role on/,
+    );
   });
 
   it('for a listed project that was never heard', () => {
-    const check = checkHeartbeats(overviewOf(member({ state: 'live' })), { ...config, accounts: ['shop-prod'] });
+    const check = checkHeartbeats(overviewOf(member({ state: 'live' })), hub, { ...config, accounts: ['shop-prod'] });
     expect(check).toMatchObject({
       detail: 'nothing has come from shop-prod',
       fix: expect.stringContaining('--cloud google'),
@@ -75,10 +133,10 @@ describe('doctor names the fix of the cloud at fault', () => {
   it("and asks no project for AWS's global services", () => {
     const overview = overviewOf(member({ state: 'live' }), project({ state: 'live' }));
     const checks = [
-      checkHeartbeats(overview, config),
-      checkGlobalServices(overview),
-      checkCanaries(overview),
-      checkFeeds(overview),
+      checkHeartbeats(overview, hub, config),
+      checkGlobalServices(overview, hub),
+      checkCanaries(overview, hub),
+      checkFeeds(overview, hub, stack),
     ];
     expect(checks.map(({ result }) => result)).toEqual(['passed', 'passed', 'passed', 'passed']);
   });

@@ -49,6 +49,7 @@ export const readsOf = (kind: string, account: string, counts) => ({ cluster: 'p
 export const factsOf = (more = {}) => ({
   since: iso(SINCE),
   until: iso(UNTIL),
+  stackFlags: [],
   place: {},
   clusters: [clusterFacts()],
   feeds: [feedFacts()],

@@ -38,8 +38,12 @@ test.each([
     { unplaced: { ...factsOf().unplaced, routes: 2, [state]: 1 } },
     { feeds: 'failed' },
   ]),
-  ['a feed is unproven', withFeed({ state: 'unproven' }), { feeds: 'failed' }],
-  ['a feed is unheard', withFeed({ state: 'unheard', history: 'untried' }), { feeds: 'failed', history: 'skipped' }],
+  ['a feed is unproven', withFeed({ state: 'unproven', fix: 'mend it' }), { feeds: 'failed' }],
+  [
+    'a feed is unheard',
+    withFeed({ state: 'unheard', fix: 'mend it', history: 'untried' }),
+    { feeds: 'failed', history: 'skipped' },
+  ],
   ['no object has a feed', { feeds: [feedFacts({ routes: 0 })] }, { feeds: 'skipped', history: 'skipped' }],
   ...['no-role', 'too-busy', 'failing', 'behind', 'off'].map((history) => [
     `history is ${history}`,
