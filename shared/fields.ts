@@ -39,7 +39,3 @@ export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   const keys: z.ZodMiniType<z.infer<z.ZodMiniObject<Shape, z.core.$strict>>> = z.strictObject(shape);
   return z.prefault(keys, {});
 }
-
-/** The text that editors show for a setting. */
-export const described = <Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema =>
-  schema.check(z.describe(description));

@@ -1,28 +1,12 @@
-import * as z from 'zod/mini';
-import { configSchema } from '../../shared/config/schema.ts';
 import { isRecord } from '../../shared/json.ts';
+import { describedSchema } from './catalogue.ts';
 
 export const SCHEMA_FILE = 'kubenudge.schema.json';
 
-/** The JSON Schema of kubenudge.yaml, for editors. It allows what `parseYaml` puts right before validation. */
+/** The JSON Schema of kubenudge.yaml, for editors. It allows the empty keys that `parseYaml` drops before validation. */
 export function editorSchema(): string {
-  const schema = z.toJSONSchema(configSchema, {
-    io: 'input',
-    target: 'draft-7',
-    override({ zodSchema, jsonSchema }) {
-      if ('coerce' in zodSchema._zod.def) Object.assign(jsonSchema, { type: ['string', 'number', 'boolean'] });
-      // A pattern's flags do not travel with it, and not every editor assumes Unicode.
-      if (jsonSchema.pattern?.includes('\\p{')) delete jsonSchema.pattern;
-      if (isAccount(jsonSchema.pattern)) Object.assign(jsonSchema, { type: ['string', 'integer'] });
-    },
-  });
-  const file = orEmpty({ title: 'kubenudge.yaml', ...schema });
+  const file = orEmpty({ title: 'kubenudge.yaml', ...describedSchema() });
   return `${JSON.stringify(file, (_, node: unknown) => allowEmptiedKeys(node), 2)}\n`;
-}
-
-function isAccount(pattern = ''): boolean {
-  const takes = (digits: number) => new RegExp(pattern).test('1'.repeat(digits));
-  return takes(12) && !takes(11);
 }
 
 /** Commenting out a key's entries leaves it null, which counts as absent. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { clusterName, described, listOf, section, text } from '../fields.ts';
+import { clusterName, listOf, section, text } from '../fields.ts';
 import { WEBHOOK_SETTINGS } from './clouds.ts';
 import { arn, id, NAME, PLACE, secretId } from './ids.ts';
 
@@ -28,50 +28,32 @@ const vpc = z.strictObject({
 const topicArn = arn(`sns:${PLACE}:[\\w-]+`, 'a standard SNS topic');
 
 const notifications = z.strictObject({
-  topicArn: described('The SNS topic that gets a sentence for each notification.', z.optional(topicArn)),
+  topicArn: z.optional(topicArn),
 });
 
 /** The settings that shape the deployed stack. */
 export const deploymentSettings = {
-  workers: described('Clusters that run `kubenudge worker`. Each gets its own queues.', listOf(clusterName)),
+  workers: listOf(clusterName),
   ...WEBHOOK_SETTINGS,
-  notifications: described(
-    "Puts events about changes, feeds and cover on the stack's bus. They hold people's names.",
-    z.optional(z.union([z.boolean(), notifications], 'expected true, false or a topicArn under it')),
-  ),
+  notifications: z.optional(z.union([z.boolean(), notifications], 'expected true, false or a topicArn under it')),
   subscriptions: section({
-    organization: described(
-      'The AWS organisation whose accounts may forward events. Without it, those in `accounts` may.',
-      z.optional(id(/^o-[a-z0-9]{10,32}$/, 'an organisation id such as o-a1b2c3d4e5')),
-    ),
+    organization: z.optional(id(/^o-[a-z0-9]{10,32}$/, 'an organisation id such as o-a1b2c3d4e5')),
     services: section({
-      include: described('Subscribe to these services only. Empty means all.', listOf(service)),
-      exclude: described('Subscribe to every service but these.', listOf(service)),
+      include: listOf(service),
+      exclude: listOf(service),
     }),
   }),
   stack: section({
-    vpc: described('Where the functions that call clusters run.', z.optional(vpc)),
-    kmsKeyArn: described(
-      'A customer-managed key for the queues, the table and the logs.',
-      z.optional(arn(`kms:${PLACE}:key/[\\w-]+`, 'a KMS key, not of an alias')),
+    vpc: z.optional(vpc),
+    kmsKeyArn: z.optional(arn(`kms:${PLACE}:key/[\\w-]+`, 'a KMS key, not of an alias')),
+    permissionsBoundaryArn: z.optional(arn(`iam::(\\d{12}|aws):policy/${NAME}`, 'an IAM policy')),
+    alarmTopicArn: z.optional(topicArn),
+    logRetentionDays: z._default(
+      z.literal(RETENTION_DAYS, `expected one of ${RETENTION_DAYS.join(', ')}, without quotes`),
+      30,
     ),
-    permissionsBoundaryArn: described(
-      'The boundary of every role that the stack creates.',
-      z.optional(arn(`iam::(\\d{12}|aws):policy/${NAME}`, 'an IAM policy')),
-    ),
-    alarmTopicArn: described('The SNS topic that hears when an alarm fires or clears.', z.optional(topicArn)),
-    logRetentionDays: described(
-      'How long logs are kept.',
-      z._default(z.literal(RETENTION_DAYS, `expected one of ${RETENTION_DAYS.join(', ')}, without quotes`), 30),
-    ),
-    tags: described('Tags for the stack and all in it.', z._default(tags, {})),
-    clusterRoleArns: described(
-      'The roles that may be assumed to reach a cluster. Empty means those named kubenudge-cluster-*.',
-      listOf(arn(`iam::\\d{12}:role/${NAME}`, 'an IAM role')),
-    ),
-    clusterSecretIds: described(
-      "The secrets that hold clusters' credentials. Empty means those named kubenudge/STAGE/*.",
-      listOf(secretId),
-    ),
+    tags: z._default(tags, {}),
+    clusterRoleArns: listOf(arn(`iam::\\d{12}:role/${NAME}`, 'an IAM role')),
+    clusterSecretIds: listOf(secretId),
   }),
 };

@@ -8,7 +8,7 @@ const shaped = (pattern: RegExp, expected: string) => text.check(z.regex(pattern
 export const id = (pattern: RegExp, expected: string) =>
   text.check(z.toLowerCase(), z.regex(pattern, `expected ${expected}`));
 
-/** These end up in IAM policies, so no pattern here lets a wildcard or a policy variable through. */
+/** ARNs end up in IAM policies, so no pattern here lets a wildcard or a policy variable through. */
 export const arn = (rest: string, what: string) => shaped(new RegExp(`^arn:aws[a-z-]*:${rest}$`), `the ARN of ${what}`);
 
 export const NAME = '[\\w+=,.@/-]+';

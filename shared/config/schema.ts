@@ -5,7 +5,10 @@ import { deploymentSettings } from './deployment.ts';
 import { matchingSettings } from './matching.ts';
 import { pollSettings } from './polls.ts';
 
-/** kubenudge.yaml. Every key is optional, and an unknown key is an error. */
+/**
+ * kubenudge.yaml. Every key is optional, and an unknown key is an error. What each key means is in
+ * cli/settings/descriptions.ts, so that the functions, which load this schema at every cold start, do not carry that text.
+ */
 export const configSchema = z
   .strictObject({ ...matchingSettings, ...deliverySettings, ...pollSettings, ...deploymentSettings })
   .check(

@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
 import { id } from '../../config/ids.ts';
-import { described } from '../../fields.ts';
 import type { CloudSettings } from '../settings.ts';
 
 /** The form of a project's id, and of a service account's. */
@@ -20,10 +19,5 @@ export const GOOGLE = {
     pattern: new RegExp(`^([a-z0-9-]+(\\.[a-z0-9-]+)+:)?${ID}$`),
     expected: 'a Google Cloud project id',
   },
-  webhook: described(
-    "Adds the function that takes Google Cloud's audit logs from Pub/Sub.",
-    z.optional(
-      z.strictObject({ serviceAccount: described('The service account that Pub/Sub has to push as.', serviceAccount) }),
-    ),
-  ),
+  webhook: z.optional(z.strictObject({ serviceAccount })),
 } as const satisfies CloudSettings;

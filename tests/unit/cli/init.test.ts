@@ -84,12 +84,3 @@ describe('the schema for editors', () => {
     },
   );
 });
-
-it('docs/configuration.md names every key', () => {
-  const manual = readFileSync(new URL('../../../docs/configuration.md', import.meta.url), 'utf8');
-  const keysOf = ({ properties = {}, items, anyOf = [] }) => [
-    ...Object.keys(properties),
-    ...[...Object.values(properties), ...anyOf, ...(items ? [items] : [])].flatMap(keysOf),
-  ];
-  expect(keysOf(schema).filter((key) => !new RegExp(`[\`.]${key}[\`.:]`).test(manual))).toEqual([]);
-});

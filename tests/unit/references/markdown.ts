@@ -20,5 +20,7 @@ export const fenced = (language: string, text: string): string => `\`\`\`${langu
 export function fillFrame(page: string, parts: Record<string, string>): string {
   const frame = readFileSync(new URL(`${page}.frame.md`, import.meta.url), 'utf8');
   const notice = `<!-- Generated from the code and tests/unit/references/${page}.frame.md by \`npx vitest run references -u\`. -->`;
-  return `${notice}\n\n${frame.replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name])}`;
+  const unplaced = Object.keys(parts).filter((name) => !frame.includes(`{{${name}}}`));
+  if (unplaced.length > 0) throw new Error(`${page}.frame.md has no place for ${unplaced.join(', ')}`);
+  return `${notice}\n\n${frame.replace(/\{\{([\w ]+)\}\}/g, (_, name) => parts[name])}`;
 }
