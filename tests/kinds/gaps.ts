@@ -1,6 +1,6 @@
 /**
  * Checks the known gaps and the list of reviewed kinds against the controllers' CRDs, and counts the kinds that can be
- * covered. docs/testing.md has the method. Usage: tsx tests/kinds/gaps.ts [--accept] CHECKOUT...
+ * covered. tests/kinds/README.md has the method. Usage: tsx tests/kinds/gaps.ts [--accept] CHECKOUT...
  */
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

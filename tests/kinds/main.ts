@@ -1,5 +1,5 @@
 /**
- * Counts the kinds of a controller whose objects get a key that their write calls also produce. docs/testing.md has
+ * Counts the kinds of a controller whose objects get a key that their write calls also produce. tests/kinds/README.md has
  * the method. Usage: tsx tests/kinds/main.ts [--explain GLOB] BOTOCORE_DATA CHECKOUT...
  */
 import { existsSync } from 'node:fs';

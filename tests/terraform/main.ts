@@ -1,6 +1,6 @@
 /**
  * Changes and destroys resources with the real Terraform provider, and checks that its calls wake the upjet objects
- * that hold them. docs/testing.md has the method.
+ * that hold them. tests/terraform/README.md has the method.
  *
  * Usage: tsx tests/terraform/main.ts [--recording FOLDER] [--score-only] [--checkout FOLDER] [--unchanged]
  *   [--sample | TYPE...]

@@ -13,7 +13,8 @@ const filesIn = (folder: string, pattern: RegExp) =>
 const proseOf = (page: string) => read(page).replace(/^ *```.*?^ *```/gms, '');
 
 const MANUAL = filesIn('docs', /\.md$/);
-const PAGES = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...MANUAL];
+const METHODS = filesIn('tests', /README\.md$/);
+const PAGES = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...MANUAL, ...METHODS];
 const SOURCES = [
   ...['cli', 'functions', 'infra', 'shared', 'tests', 'worker'].flatMap((folder) =>
     filesIn(folder, /\.(ts|tf|ya?ml)$/),
@@ -58,10 +59,19 @@ test('every source file or folder that the manual names exists', () => {
 
 test('every page and heading that code, templates and alarms name exists', () => {
   const links = SOURCES.flatMap((from) =>
-    [...read(from).matchAll(/(docs\/[\w-]+\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({ from, file, anchor })),
+    [...read(from).matchAll(/(docs\/[\w-]+\.md|tests\/[\w/]*README\.md)(?:#([\w-]+))?/g)].map(([, file, anchor]) => ({
+      from,
+      file,
+      anchor,
+    })),
   );
   expect(links.length).toBeGreaterThan(0);
   expect(links.filter(isBroken)).toEqual([]);
+});
+
+test("the tests' README leads to the method of every suite", () => {
+  const linked = linksOf('tests/README.md').map(({ file }) => file);
+  expect(METHODS.filter((page) => !linked.includes(page))).toEqual([]);
 });
 
 test('the README leads to every page', () => {

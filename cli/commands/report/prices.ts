@@ -1,4 +1,4 @@
-/** List prices in us-east-1, in dollars. docs/performance.md says how far each was checked. */
+/** List prices in us-east-1, in dollars. tests/bench/README.md says how far each was checked. */
 export const PRICES = {
   sqsRequest: 0.4e-6,
   /** On top, for a request that holds a message with a group. */

@@ -16,7 +16,7 @@ import { SIGNAL_INTERVAL } from '../../../shared/model/feed.ts';
 import { WAITING } from '../rows/requests.ts';
 import { dollars, figure, table, whole } from './format.ts';
 
-/** The organisation of the estimate. docs/performance.md states the same assumptions. */
+/** The organisation of the estimate. tests/bench/README.md states the same assumptions. */
 const ASSUMED = {
   feeds: 1000 * 4,
   clusters: 50,
@@ -38,10 +38,10 @@ const discovery = ({ tick, unchanged, hourly }) => ({
 
 /** A feed's item of history is about 250 bytes, and a read unit holds 4 KB. */
 const HISTORIES_PER_READ_UNIT = 16;
-/** An invocation staggers its feeds over five seconds, and the last then takes two pages. */
+/** An invocation starts its feeds over five seconds, and the last feed then reads two pages. */
 const HISTORY_INVOCATION = 7 * SECOND;
 
-/** CloudTrail's lookups are free. Each call that they give is read as an unrouted event is, and a routed one has its receipt read. */
+/** CloudTrail's lookups are free. Each call in history costs the reads of an unrouted event, and one more if it is routed. */
 function historyBill({ Unrouted }, calls: number, routed: number) {
   const { feeds, clusters } = ASSUMED;
   const reads = (feeds * HOURS_A_MONTH * HOUR) / configFrom({}).config.timing.historyEvery;
@@ -67,10 +67,13 @@ export function idleBill({ single }, { large }) {
     'Empty receives on the three queues': EMPTY_RECEIVES_AN_HOUR * HOURS_A_MONTH * PRICES.sqsRequest,
     [`${alarms} alarms and ${metrics} metrics`]: alarms * PRICES.alarmMonth + metrics * PRICES.metricMonth,
   };
-  return table(
-    [`Idle, one cluster of ${whole(large.objects)} objects (computed)`, 'A month'],
-    Object.entries({ ...items, Total: sum(Object.values(items)) }).map(([name, cost]) => [name, dollars(cost)]),
-  );
+  return {
+    total: sum(Object.values(items)),
+    table: table(
+      [`Idle, one cluster of ${whole(large.objects)} objects (computed)`, 'A month'],
+      Object.entries(items).map(([name, cost]) => [name, dollars(cost)]),
+    ),
+  };
 }
 
 export function organisationBill({ single, batched }, { large }) {
@@ -79,7 +82,7 @@ export function organisationBill({ single, batched }, { large }) {
   const signals = feeds * ROUNDS_A_MONTH;
   const changes = resources * changingEachHour * HOURS_A_MONTH;
   const inGaps = (resources * feedsWithGapEachDay * HOURS_A_MONTH) / 24;
-  // Bulk work has no event to route, so this is somewhat more than it costs.
+  // Sweeps and grants have no event to route, so pricing them as waiting nudges overstates their cost a little.
   const bulk = costOf(single[WAITING], GIGABYTES.route);
   const counted = (name: string, times: number, each: number) => [name, times, times * each];
   const items = [
@@ -104,12 +107,12 @@ export function organisationBill({ single, batched }, { large }) {
       (sum(Object.values(discovery(large))) * resources) / large.objects,
     ],
   ];
-  return table(
-    ['A month (computed)', 'Millions', 'Cost'],
-    [
-      ...items,
-      ['Total', undefined, sum(items.map(([, , cost]) => cost))],
-      counted('Once: granting every long poll', resources, bulk),
-    ].map(([name, times, cost]) => [name, times ? figure(times / 1e6) : '', `$${whole(cost)}`]),
-  );
+  const lines = [...items, counted('Only once, and not in the total: granting every long poll', resources, bulk)];
+  return {
+    total: sum(items.map(([, , cost]) => cost)),
+    table: table(
+      ['A month (computed)', 'Millions', 'Cost'],
+      lines.map(([name, times, cost]) => [name, times ? figure(times / 1e6) : '', `$${whole(cost)}`]),
+    ),
+  };
 }

@@ -25,7 +25,7 @@ const text = (x: number, y: number, anchor: string, words: string, colour = COLO
 const line = (points: number[][], colour: string) =>
   `<polyline points="${points.join(' ')}" fill="none" stroke="${colour}"/>`;
 
-/** Drift time against cloud calls. Filled points were timed; a poll's hollow one is at half its interval. */
+/** Drift time against cloud calls. Filled points were timed. A hollow one is computed, as half of a poll's interval. */
 export function chartOf(drift) {
   const { width, height, left, right, top, bottom } = SIZE;
   const limit = CALLS_PER_SECOND * 3600;

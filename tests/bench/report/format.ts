@@ -1,4 +1,4 @@
-/** Three significant digits, which is more than any of these figures deserves. */
+/** Rounds to three significant digits. */
 export const figure = (value: number) => value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
 export const whole = (value: number) => Math.round(value).toLocaleString('en-US');
 export const time = (ms: number) => (ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
@@ -7,7 +7,7 @@ export const dollars = (value: number) => `$${value.toFixed(2)}`;
 export const table = (head: readonly string[], rows: readonly (readonly unknown[])[]) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-/** One line of the summary. A `counted` one holds on any machine and at any size, so missing it fails the run. */
+/** One line of a table of results. */
 export interface Finding {
   readonly measure: string;
   readonly ours: string;
@@ -15,7 +15,10 @@ export interface Finding {
   readonly ratio?: string;
   readonly target?: string;
   readonly met?: boolean;
+  /** True if the figure does not depend on the machine's speed, so that missing its target fails the run. */
   readonly counted?: boolean;
+  /** True if the line goes in docs/performance.md. The others go in the benchmark's README. */
+  readonly isHeadline?: boolean;
 }
 
 export const atMost = (most: number, ratio: number, unit = '×') => ({

@@ -4,11 +4,11 @@ import { percentile, until } from './measure.ts';
 
 export const CALLS_PER_SECOND = 5;
 
-/** A correction takes two calls and the look after it a third, so drift at this pace is just within the cloud's limit. */
+/** A correction takes two calls and the read after it takes a third, so drift at this pace is just within the cloud's limit. */
 const DRIFT_EVERY_MS = 700;
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
-/** Evenly spaced, so that they fall all over a round of polls, and out of order, so that they do not keep step with it. */
+/** Picks evenly spaced ids, so that drifts fall all over a round of polls, and shuffles them, so that they do not keep step with it. */
 export const spread = (ids: readonly string[], count: number) =>
   Array.from({ length: count }, (_, index) => index)
     .sort((a, b) => ((a * GOLDEN_RATIO) % 1) - ((b * GOLDEN_RATIO) % 1))

@@ -1,4 +1,4 @@
-/** A real API server that holds instances and records, ten to thirteen, of the size that upjet's AWS provider gives them. */
+/** A real API server that holds ten EC2 instances for every thirteen Route 53 records, each as large as upjet makes it. */
 
 import { range } from 'es-toolkit';
 import pMap from 'p-map';

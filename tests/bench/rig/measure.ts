@@ -11,11 +11,21 @@ export async function until(what: string, check: () => unknown, { patience = 15 
   }
 }
 
-/** By nearest rank, so it is always one of the samples. */
+/** Goes by the nearest rank, so the result is always one of the samples. */
 export const percentile = (samples: readonly number[], share: number) =>
   samples.toSorted((a, b) => a - b)[Math.ceil(share * samples.length) - 1];
 
 export const median = (samples: readonly number[]) => percentile(samples, 0.5);
+
+/**
+ * The median, the quartiles, and a 95% confidence interval of the median. The interval assumes no distribution: the
+ * number of samples below the true median is binomial, with a standard deviation of half the square root of their count.
+ */
+export function spreadOf(samples: readonly number[]) {
+  const around = (margin: number) =>
+    [Math.max(0.5 - margin, Number.EPSILON), Math.min(0.5 + margin, 1)].map((share) => percentile(samples, share));
+  return { p50: median(samples), quartiles: around(0.25), interval: around(0.98 / Math.sqrt(samples.length)) };
+}
 
 function statOf(pid: string) {
   try {
@@ -35,7 +45,7 @@ const family = () =>
     .flatMap(statOf)
     .filter(({ pid, parent }) => pid === process.pid || parent === process.pid || parent === process.ppid);
 
-/** How long `work` takes, and the CPU time that this process (`bench`) and each of its family spend meanwhile. */
+/** How long `work` takes, and the CPU time that this process (`bench`) and each process in `family` spend meanwhile. */
 export async function timed(work: () => Promise<unknown>) {
   const before = new Map(family().map(({ pid, cpuMs }) => [pid, cpuMs]));
   const began = performance.now();

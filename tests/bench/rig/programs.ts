@@ -35,7 +35,7 @@ const execPath = process.env.KUBENUDGE_NODE24 ?? process.execPath;
 
 export type Programs = ReturnType<typeof programsFor>;
 
-/** The functions as they are deployed, and the baselines. `profiles` is a folder for V8's. */
+/** Bundles the functions as they are deployed, and the baselines. `profiles` is a folder for CPU profiles. */
 export async function buildPrograms(profiles?: string) {
   const folder = mkdtempSync(join(tmpdir(), 'kubenudge-bench-'));
   mkdirSync(join(folder, 'built'));
@@ -51,11 +51,11 @@ export async function buildPrograms(profiles?: string) {
     });
   for (const name of ['host', 'bare', 'floor']) await bundle(name);
   await bundle('floor', { plugins: [lazyBuiltins], outfile: fileOf('lazyFloor') });
-  // Every stack starts two of these, and a bundle loads several times faster. dynalite reads its own folder, so it stays out.
+  // The emulators are bundled because that loads several times faster. dynalite reads its own folder, so it is left out.
   const dynalite = fileURLToPath(import.meta.resolve('dynalite'));
   await bundle('services', { alias: { dynalite }, external: [dynalite] });
   for (const name of ['route', 'nudge', 'discover'] as const) {
-    // A profile of minified code names nothing.
+    // A profile of minified code has no readable names.
     if (profiles) await build({ ...functionOptions(name), minify: false, outfile: fileOf(name) });
     else writeFileSync(fileOf(name), await buildBundle(name));
   }

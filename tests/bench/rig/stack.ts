@@ -22,7 +22,7 @@ const CONSUMERS = { events: 'route', nudges: 'nudge', bulk: 'nudge' } as const;
 
 /**
  * The deployed bundles, each in a process of its own, on one cluster that is registered but not yet synced. The two
- * emulators are apart as well, so that each one's share of the CPU is known.
+ * emulators have separate processes too, so that each one's share of the CPU is known.
  */
 export async function startStack(programs: Programs, { credentials }, settings: object = {}) {
   const emulators = await Promise.all(['dynalite', 'local-aws-sqs'].map(programs.startEmulator));
@@ -31,7 +31,7 @@ export async function startStack(programs: Programs, { credentials }, settings: 
   const client = sqsClient(localClient(sqs));
   const queues = sqsQueues(client, queuePrefix);
 
-  // Secrets Manager has the cluster's secret, and Lambda accepts an invocation and drops it. One answer serves both.
+  // One server stands for Secrets Manager and for Lambda. It answers with the cluster's secret, and drops invocations.
   const secret = JSON.stringify({ SecretString: JSON.stringify(credentials) });
   const others = createServer((_, response) => response.end(secret));
   const env = {
@@ -112,12 +112,12 @@ export async function startStack(programs: Programs, { credentials }, settings: 
     ...functions,
     table,
     invocations,
-    /** Those that have been written so far. */
+    /** The metrics that the functions have written so far. */
     metrics,
     count,
-    /** Another execution environment of a function, which no queue feeds. */
+    /** Starts another process of a function, which no queue feeds. */
     startFunction,
-    /** Lets a function's queues back up, until what this returns is called. */
+    /** Lets a function's queues back up, until the returned function is called. */
     hold(name: 'route' | 'nudge') {
       const gate = new AbortController();
       gates.set(name, once(AbortSignal.any([gate.signal, stopping.signal]), 'abort'));

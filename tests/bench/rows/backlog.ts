@@ -19,7 +19,7 @@ export { buildProvider as compile } from '../../support/provider.ts';
 
 const MOST_LONGER = 10 * SECOND;
 
-/** Each drift is corrected before the next, so each is a lone change, and they fall at different points of a budget's window. */
+/** At this pace each drift is corrected before the next, and the drifts fall at different points of a budget's window. */
 const DRIFT_EVERY = 2.3 * SECOND;
 
 /** The most that EC2 tags in one call. */
@@ -33,7 +33,7 @@ function retagged(ids: readonly string[]) {
 /** The nudges that are sent in whole windows of the budget, and how many it allows in them. */
 async function budgetUse(stack, span: number) {
   const { nudges, per } = configFrom({}).config.budgets.service;
-  // A window's nudges go out at its start, so a count just before its end cuts through none.
+  // A window's nudges go out at its start, so counting from just before a window's end splits no window's nudges.
   const from = Math.ceil(Date.now() / per) * per + 0.9 * per;
   const sentBy = (at: number) => sleep(at - Date.now()).then(() => stack.count('nudge.sent'));
   const [before, after] = await Promise.all([sentBy(from), sentBy(from + span)]);
@@ -53,7 +53,7 @@ export async function run({ programs, size }) {
   const [first, second] = chunk(managed.ids, drifts);
   const alone = await timeCorrections(managed, first, { stack, every: DRIFT_EVERY });
 
-  // One call at a time, since a single process stands for all of Lambda's here.
+  // The calls are sent one at a time, because one process here does the work that Lambda would spread over many.
   for (const ids of chunk(others, IDS_PER_CALL)) {
     const routed = stack.count('route.scheduled') + ids.length;
     await stack.send([retagged(ids)]);
@@ -76,6 +76,7 @@ export function findings({ backlog, alone, behind, use }) {
       ratio: `${time(Math.abs(longer))} ${longer < 0 ? 'shorter' : 'longer'}`,
       target: `at most ${time(MOST_LONGER)} longer`,
       met: longer <= MOST_LONGER,
+      isHeadline: true,
     },
     {
       measure: `Share of its budget that a lone backlog of ${whole(backlog)} uses`,

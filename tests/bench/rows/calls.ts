@@ -27,7 +27,7 @@ async function startQueues(resources: number, poll: number) {
   return { ...world, names: objects.map(QUEUE.id), [Symbol.asyncDispose]: world.stop };
 }
 
-/** A count goes on until both drifts are corrected, so that an arm cannot look cheap by doing nothing. */
+/** A count goes on until both drifts are corrected, so that neither side can look cheap by doing nothing. */
 async function count({ cloud, names }, countFor: number) {
   const calls = () => cloud.controllerCalls('').length;
   const [before, began] = [calls(), performance.now()];
@@ -59,8 +59,10 @@ export async function run({ size }) {
   return { resources, poll, countFor, polling: arms[0], nudged: arms[1] };
 }
 
-/** No 12-hour poll comes due during the count. Its share is that of the short poll, at the longer interval. */
+/** No 12-hour poll comes due during the count, so its calls are computed by scaling those of the short poll. */
 const pollShare = ({ poll, polling }) => (polling.calls * poll) / LONG_POLL;
+
+export const timesFewer = (result) => result.polling.calls / (result.nudged.calls + pollShare(result));
 
 export function findings(result) {
   const { resources, poll, countFor, polling, nudged } = result;
@@ -68,18 +70,25 @@ export function findings(result) {
   return [
     {
       measure: `Cloud calls of stock provider-aws in ${time(countFor)}, ${whole(resources)} queues of which ${DRIFTS} drift`,
-      ours: `${figure(ours)}, of which ${figure(pollShare(result))} are the 12-hour poll's share`,
+      ours: `${figure(ours)}, with a 12-hour poll`,
       baseline: `${whole(polling.calls)}, polling every ${time(poll)}`,
-      ...atLeast(100, polling.calls / ours, '× fewer'),
+      ...atLeast(100, timesFewer(result), '× fewer'),
+      isHeadline: true,
     },
   ];
 }
 
 export const details = ({ poll, polling, nudged }) =>
   table(
-    ['', 'Counted for', 'Cloud calls', 'Nudges'],
+    ['', 'Counted for', 'Cloud calls', "The 12-hour poll's share (computed)", 'Nudges'],
     [
-      [`Polling every ${time(poll)}`, time(polling.ms), whole(polling.calls), 0],
-      ['kubenudge and a 12-hour poll', time(nudged.ms), whole(nudged.calls), nudged.nudges],
+      [`Polling every ${time(poll)}`, time(polling.ms), whole(polling.calls), '', 0],
+      [
+        'kubenudge and a 12-hour poll',
+        time(nudged.ms),
+        whole(nudged.calls),
+        figure(pollShare({ poll, polling })),
+        nudged.nudges,
+      ],
     ],
   );

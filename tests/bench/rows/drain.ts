@@ -2,7 +2,7 @@ import { atLeast, cpuTable, figure, table, whole } from '../report/format.ts';
 import { timed } from '../rig/measure.ts';
 import { startStack } from '../rig/stack.ts';
 
-/** No budget and no gap. The checks that follow an instance's nudge go into the backlog, and come due after the run. */
+/** Budgets and gaps are off, so no nudge waits. The checks that follow an instance's nudge go into the backlog, and come due after the run. */
 const UNPACED = {
   budgets: { enabled: false },
   timing: { firstGap: '1ms', longestGap: '15m', firstCheck: '15m' },

@@ -12,8 +12,9 @@ import * as sync from './sync.ts';
 import * as withdrawal from './withdrawal.ts';
 
 /**
- * A row's `run` measures and gives plain figures, of which `findings` makes its lines of the summary and `details` its
- * tables. It may name a program to `compile` first, and the `fleets` that it needs. sizes.ts says when each row runs.
+ * A row's `run` measures, and returns plain figures. From those, `findings` makes its lines in the tables of results, and
+ * `details` makes its own tables. A row may also name a program to `compile` first, and the `fleets` that it needs.
+ * sizes.ts says when each row runs.
  */
 export const ROWS = {
   drift,

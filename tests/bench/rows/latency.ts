@@ -15,7 +15,7 @@ export async function run({ programs, size: { wakeUps, warmUps } }) {
   await using managed = await startManaged(3 * rounds);
   await using _provider = await managed.startProvider({ 'in-process': true });
   await using bare = await programs.startBare(managed);
-  // A check would come due in the middle of a later sample.
+  // Checks are put off, because one would otherwise come due in the middle of a later sample.
   await using stack = await startStack(programs, managed, { timing: { firstCheck: '10m' } });
   await stack.sync();
 
@@ -58,12 +58,13 @@ export async function run({ programs, size: { wakeUps, warmUps } }) {
   };
 }
 
-export const findings = ({ direct, inProcess, nudged }) => [
+export const findings = ({ direct, nudged }) => [
   {
     measure: 'Event to reconcile start, p50',
     ours: time(nudged.p50),
-    baseline: `${time(direct.p50)}, direct GET and PATCH (${time(inProcess.p50)} in process)`,
+    baseline: `${time(direct.p50)}, direct GET and PATCH`,
     ...atMost(5, nudged.p50 / direct.p50),
+    isHeadline: true,
   },
 ];
 

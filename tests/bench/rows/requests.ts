@@ -20,13 +20,16 @@ export const WAITING = 'Nudged after a wait in the backlog';
 const UNANSWERED = 'Nudged and checked, with no sign of a look';
 const roomy = { nudges: 1000 };
 
-/** Budgets are charged, and never full. The long gap lets events merge; the short waits let checks and tallies be counted. */
+/** Budgets are charged but never fill up. The long gap lets events merge. The short waits bring checks and tallies into the run. */
 const SETTINGS = {
   budgets: { cluster: roomy, service: roomy, services: { route53: roomy } },
   timing: { firstGap: '9m', firstCheck: '1s', explainsFor: `${TALLIED_AFTER}ms` },
 };
 
-/** The proportion of the defaults, so as many looks. They are far enough apart for the drain to end in between. */
+/**
+ * These two times have the same ratio as their defaults, so a check reads its object five times, as it would by default.
+ * The reads are far enough apart for the drain to end between them.
+ */
 const FIVE_LOOKS = { budgets: SETTINGS.budgets, timing: { firstCheck: '4s', confirmWithin: '40s' } };
 
 const ignored = () => apiCall('ec2', 'DescribeInstances', {}, { readOnly: true });
@@ -54,7 +57,7 @@ async function billEach(stack, events: number, work: () => Promise<unknown>) {
   const { sqsSends = 0, groupedSends = 0, ...counted } = await stack.metered(work);
   // EventBridge sends each event by itself, and Lambda receives and deletes once for each invocation.
   const sqsRequests = events + sqsSends + 2 * counted.invocations;
-  // Only nudges have a group. Those that are sent together are taken to be received and deleted together.
+  // Only nudges have a message group, and so pay for fair queuing. Each batch is taken to be sent, received and deleted whole.
   const fairRequests = 3 * groupedSends;
   return mapValues({ ...counted, sqsRequests, fairRequests }, (amount) => amount / events);
 }
@@ -75,7 +78,7 @@ async function billApart(programs, members, batch: number, outcome: string, sett
   return { ...billed, waited: stack.count('nudge.paced') / members.length };
 }
 
-/** The cases that mostly wait. A backlog's events come faster than the default budgets allow, and share its drain. */
+/** Bills the two cases that mostly wait. In the first, events come faster than the default budgets allow, so a backlog forms. */
 async function billSlow(programs, events: number, batch: number) {
   const [waiting, unanswered] = await Promise.all([
     billApart(programs, times(events, queue), batch, 'nudge.sent'),
@@ -96,7 +99,7 @@ export async function run({ programs, size: { billedEvents: events } }) {
     standIn.install(members[0].kind);
     for (const { object } of members) standIn.apply(object);
   }
-  // The change is to a tag, which upjet records in the status. It echoes nothing.
+  // The controller acts as upjet does after a tag has changed: it records the tag in the status, and echoes no token.
   standIn.onPatch(({ object }) => {
     const atProvider = { ...object.status.atProvider, tags: { changedAt: object.metadata.resourceVersion } };
     standIn.apply({ ...object, status: { ...object.status, atProvider } });
@@ -140,7 +143,7 @@ export async function run({ programs, size: { billedEvents: events } }) {
     return { Merged: await bill(changes(part(queues, batch)), batch, 'route.merged') };
   }
 
-  /** What `discover` later spends on each routed change for `report`: a tick that tallies them, less an idle one. */
+  /** What `discover` later spends on each routed change for `report`. That is a tick that tallies, less an idle tick. */
   async function billTally(routedAt: number) {
     const tick = () => stack.metered(() => stack.discover.invoke({}));
     const routed = stack.count('event.routed');
@@ -152,7 +155,7 @@ export async function run({ programs, size: { billedEvents: events } }) {
 
   const nudged = { [BATCH]: await billNudged(BATCH), 1: await billNudged(1) };
   const routedAt = Date.now();
-  // A feed's first signals are not like the rest.
+  // A feed's first signals are not typical of its later ones, so they are sent once and left out of the figures.
   await bill(times(events, signals).flat(), BATCH, 'event.heartbeat');
   const others = { [BATCH]: await billUnrouted(BATCH), 1: await billUnrouted(1) };
   const sameKey = times(BATCH, () => unrouted(0));
@@ -169,7 +172,7 @@ export async function run({ programs, size: { billedEvents: events } }) {
   return { batched: await billAll(BATCH), single: await billAll(1), lookups: lookups * BATCH, tally };
 }
 
-const perMillion = (billed) => costOf(billed, GIGABYTES.route) * 1e6;
+export const perMillion = (billed) => costOf(billed, GIGABYTES.route) * 1e6;
 
 export const findings = ({ single, lookups }) => [
   { measure: 'DynamoDB calls for an ignored event', ...exactly(0, single.Ignored.dynamoCalls) },
@@ -180,8 +183,8 @@ export const findings = ({ single, lookups }) => [
     ours: dollars(perMillion(single.Nudged)),
     target: 'under $7',
     met: perMillion(single.Nudged) < 7,
+    isHeadline: true,
   },
-  { measure: 'The same, if they wait in the backlog (computed)', ours: dollars(perMillion(single[WAITING])) },
 ];
 
 const COUNTED = {

@@ -14,7 +14,10 @@ const INSTALLED = 1000;
 const IN_USE = 50;
 const STEPS = { sync: 'First sync', sweep: 'Sweep' };
 
-/** Until every target has its row in the backlog. The budgets set how long they then take. A fresh process has a peak of its own. */
+/**
+ * Times a sweep until every target has its row in the backlog, since from then on the budgets set the pace. It runs in a
+ * fresh process, so that its peak memory is not that of the sync.
+ */
 async function sweep(stack, objects: number) {
   stack.hold('nudge');
   await using discover = await stack.startFunction('discover');
@@ -58,7 +61,7 @@ async function requestsOfIdleSync(programs) {
   }
   await using stack = await startStack(programs, standIn);
   await stack.sync();
-  // On a busy machine the first sync takes minutes, and the next then makes up for the turns that it missed.
+  // On a busy machine the first sync takes minutes, so extra kinds are due in the second. Only the third is counted.
   await stack.sync();
   let requests = 0;
   standIn.intercept(() => void requests++);

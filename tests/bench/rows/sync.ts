@@ -49,6 +49,7 @@ export const findings = ({ small, large: { objects, listing, first, unchanged, h
     ours: time(first.ms),
     baseline: `${time(listing.ms)}, listing them`,
     ...atMost(3, first.ms / listing.ms),
+    isHeadline: true,
   },
   {
     measure: 'First sync, peak memory',

@@ -1,5 +1,5 @@
 /**
- * Counts the kinds of provider-upjet-gcp that their own writes wake. docs/testing.md has the method.
+ * Counts the kinds of provider-upjet-gcp that their own writes wake. tests/kinds/README.md has the method.
  * Usage: tsx tests/kinds/google/main.ts [--explain GLOB] PROVIDER_UPJET_GCP TERRAFORM_PROVIDER_GOOGLE DISCOVERY CATALOGUE
  */
 import { dirname } from 'node:path';
