@@ -8,12 +8,12 @@ import { profileFor } from './profiles.ts';
 import { BUILT_IN_ASSERTIONS } from './settled-states.ts';
 import { statusOf } from './state.ts';
 
-export type Assert = Assertion['assert'];
+type Assert = Assertion['assert'];
 
 const firstFitting = (assertions: readonly Assertion[], id: string): Assert | undefined =>
   assertions.find(({ kind }) => fitsGlob(kind, id))?.assert;
 
-/** Discovery asks for every object, and the list is long. */
+/** It is cached, since discovery asks for every object and the list is long. */
 const builtInFor = memoize((id) => ({ assert: firstFitting(BUILT_IN_ASSERTIONS, id) }));
 
 export const assertionFor = (config: Config, object: KubeObject): Assert | undefined =>
@@ -26,8 +26,8 @@ export const checkedAssertionOf = (config: Config, object: KubeObject): Assert |
     : assertionFor(config, object);
 
 /**
- * Why the object is not settled, or undefined if it is. It takes evidence: a field that a provider's version lacks, or
- * an object that no controller has touched, must not be checked for hours. Without the field, Ready stands in.
+ * Why the object is not settled, or undefined if it is. An object counts as settled unless it shows otherwise, or one
+ * that no controller has touched would be checked for hours. Where a provider's version lacks the field, Ready decides.
  */
 export function unsettledBy(assert: Assert, object: KubeObject): string | undefined {
   if ('condition' in assert) {

@@ -20,7 +20,7 @@ export const GATE_TIMING = {
 
 const generationOf = ({ metadata }: KubeObject): number => metadata.generation ?? 0;
 
-/** From when the controller has no reason of its own to look at the object. Undefined if it still has work to do. */
+/** When the object becomes quiet: its controller has no reason of its own to look at it. Undefined while it has work to do. */
 export function quietFrom(profile: Profile, object: KubeObject, clockMargin: number): number | undefined {
   const observed = valueAt(conditionOf(object, profile.syncedCondition), 'observedGeneration') ?? generationOf(object);
   const stamp = stampOf(profile, object);

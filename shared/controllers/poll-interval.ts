@@ -1,6 +1,6 @@
 /**
- * Crossplane's annotation that lengthens one object's poll. All of this is a function of the object alone, so it holds after a
- * restore from backup, which keeps neither uids nor field managers, and with no stack at all.
+ * Crossplane's annotation that lengthens one object's poll. Who set it is told from the object alone. That still works
+ * with no stack, and after a restore from backup, which keeps neither uids nor field managers.
  */
 
 import { createHash } from 'node:crypto';
@@ -56,7 +56,7 @@ export function pollSetBy(object: KubeObject): 'kubenudge' | 'user' | undefined 
   return parseOwnPoll(value) === undefined ? 'user' : 'kubenudge';
 }
 
-/** One object's share of `polls.interval`: up to a tenth less, in whole seconds, and always the same for its name. */
+/** The interval for one object: `polls.interval` less up to a tenth, in whole seconds, and always the same for its name. */
 export function spreadInterval(interval: number, named: Pick<Target, 'namespace' | 'name'>): number {
   const share = createHash('sha256').update(objectName(named)).digest().readUInt32BE() / 2 ** 32;
   return Math.floor((interval * (1 - SPREAD * share)) / SECOND) * SECOND;

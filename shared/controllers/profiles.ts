@@ -5,7 +5,7 @@ import { fitsGlob } from '../glob.ts';
 import { valueAt } from '../json.ts';
 import { groupOf, type KubeObject } from '../model/target.ts';
 
-/** What wakes a controller and how it answers. Users write the first part; the rest is known of built-in ones only. */
+/** What wakes a controller and how it answers. A user's profile has only the fields of `ControllerProfile`. */
 export interface Profile extends ControllerProfile {
   /** Its poll interval out of the box, in milliseconds. */
   readonly defaultPoll?: number;
@@ -18,8 +18,8 @@ export interface Profile extends ControllerProfile {
   /** While not synced, it looks again within seconds by itself, unless this condition is True. */
   readonly retriesUnless?: string;
   /**
-   * What it does after a write to the cloud, which decides whether that write earns a nudge. One that `waits` does so for a
-   * whole poll, with its status stale and perhaps more steps to apply. One that `reads-again` does so for that object alone.
+   * What it does after a write to the cloud, which decides whether that write needs a nudge. `waits`: it sleeps for a whole
+   * poll, with its status stale and perhaps more steps to apply. `reads-again`: it reconciles that object, but no other.
    */
   readonly afterWrite?: 'waits' | 'reads-again';
   /** A field that stops it when true. */

@@ -114,7 +114,7 @@ const PROVIDER_AWS: SettledStates = {
   'DBInstance.rds': ['dbInstanceStatus', RDS],
 };
 
-/** ACK looks again by itself while an object is not synced. These only keep nudges back during that time. */
+/** ACK looks again by itself while an object is not synced. So these start no checks, and only hold nudges back meanwhile. */
 const ACK: SettledStates = {
   'Table.dynamodb': ['tableStatus', TABLE],
   'Addon.eks': ['status', EKS],

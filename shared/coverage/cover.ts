@@ -1,6 +1,7 @@
 /**
  * The one definition of covered: every change that the poll of an object's controller would find also reaches it as an
- * event. It takes the object's own cover, settings that let its events in, and a stack that hears them.
+ * event. That takes three things: nothing about the object itself stands in the way (`ownCoverOf`), the settings let
+ * its events in, and the stack hears its feeds.
  */
 import { uniqBy } from 'es-toolkit';
 import { cloudOfService, feedOf } from '../clouds/index.ts';

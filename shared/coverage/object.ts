@@ -8,7 +8,7 @@ import type { Identity } from '../matching/identify.ts';
 import { groupOf, type KubeObject } from '../model/target.ts';
 import { isReviewed } from './reviewed.ts';
 
-/** The own cover of an object that nothing is wrong with. It is a word, so that a missing value never passes for it. */
+/** What `ownCoverOf` says if nothing is wrong with an object. It is a word, so that a missing value never passes for it. */
 export const COVERED = 'covered';
 
 /** Whether any field at any depth fits. */
@@ -19,7 +19,7 @@ function hasField(value: unknown, fits: (name: string, value: unknown) => boolea
 
 const SECRET_KEY_FIELDS = ['name', 'namespace', 'key'];
 
-/** Crossplane names such a field `…SecretRef`. ACK keeps the API's name, as in `authToken`, so only its shape tells. */
+/** Crossplane names a reference to a Secret `…SecretRef`. ACK keeps the API's name, as in `authToken`, so only its shape tells. */
 function isSecretReference(name: string, value: unknown): boolean {
   if (/secret(Key)?Refs?$/i.test(name)) return [value].flat().some(isRecord);
   const namesAKey = isRecord(value) && 'name' in value && 'key' in value;
@@ -44,8 +44,9 @@ const isOfKnownCloud = (object: KubeObject): boolean =>
   askClouds((cloud) => cloud.resourceOf(viewOf(object), undefined)) !== undefined;
 
 /**
- * `covered`, or the name of the reason why not, lasting reasons first. A stored item may hold a name that is not in use,
- * so all but `covered` counts as a reason. `rules` are the user's, which may vouch for a kind.
+ * Gives `covered`, or the name of the reason why the object is not. Reasons that no setting can remove come first.
+ * A stored item may hold a name that this code does not know, so a reader must take any other word for a reason.
+ * `rules` are the user's, and may vouch for a kind that has not been reviewed.
  */
 export function ownCoverOf(object: KubeObject, identity: Identity, rules: readonly KindRule[] = []): string {
   const { keys, reason = 'no-identifier' } = identity;

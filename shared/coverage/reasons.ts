@@ -49,5 +49,5 @@ const MEANINGS = new Map(
 /** What the settings may lack for a cloud's events to arrive, by the name of the reason. */
 export const LACKS = new Map(CLOUDS.flatMap(({ feeds }) => Object.entries(feeds.lacks)));
 
-/** Why an object is not covered, as a clause. A stored reason that is not in use has none. */
+/** Why an object is not covered, as a clause. It is undefined for a stored reason that this code does not know. */
 export const meaningOf = (reason: string): string | undefined => MEANINGS.get(reason) ?? LACKS.get(reason)?.meaning;

@@ -1,4 +1,7 @@
-/** The kinds that someone has gone through for changes that no event reports. No other kind is covered. */
+/**
+ * The kinds that have been searched for changes that no event reports. No other kind is covered, so one that a newer
+ * provider adds keeps its poll until it is reviewed, or a user's rule vouches for it.
+ */
 import type { KindRule } from '../config/matching.ts';
 import { fitsKind, groupOf, type TypeMeta } from '../model/target.ts';
 import reviewedKinds from './reviewed-kinds.json' with { type: 'json' };

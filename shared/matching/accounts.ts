@@ -10,13 +10,16 @@ export interface AccountClues {
   readonly roleAccount?: string;
 }
 
-/** The narrowest entry of `providerConfigs` for a ProviderConfig. A bare name is never that of a namespace's own. */
+/**
+ * The narrowest entry of `providerConfigs` for a ProviderConfig. `NAME` is only for a cluster-wide one. One in a
+ * namespace takes `NAMESPACE/NAME`, or else the key with `*` for its namespace. A key with `CLUSTER:` in front wins over the same without.
+ */
 export function settingFor(
   { providerConfigs }: Config,
   { namespace, name }: ProviderConfigRef,
   { cluster, roleAccount }: AccountClues,
 ): { key: string; account: string } | undefined {
-  // A key for all namespaces says nothing about this one that its own role does not say better.
+  // A ProviderConfig's own role is better evidence than a key for all namespaces.
   const names = namespace ? [`${namespace}/${name}`, ...(roleAccount ? [] : [`*/${name}`])] : [name];
   for (const key of names.flatMap((each) => (cluster ? [`${cluster}:${each}`, each] : each))) {
     const account = Object.hasOwn(providerConfigs, key) ? providerConfigs[key] : undefined;

@@ -1,4 +1,8 @@
-/** The known gaps of docs/matching.md: why an object that has keys must keep polling all the same. */
+/**
+ * The known gaps: why an object that has keys must keep polling all the same. A gap is a change that no event reports,
+ * to a setting, to whether the resource exists or is ready, or to a state or address that others rely on.
+ * A measurement, such as a queue's length, is no gap.
+ */
 
 import { type KnownGap, type KnownGaps, meets } from '../clouds/gap.ts';
 import { GAPS_BY_CLOUD } from '../clouds/gaps.ts';
@@ -7,7 +11,7 @@ import { fitsKind, type KubeObject } from '../model/target.ts';
 
 const GAPS = Object.values(GAPS_BY_CLOUD).flatMap((gaps) => Object.entries(gaps));
 
-/** The gaps of all clouds, by name. */
+/** The gaps of all clouds, by name. Clouds that use the same name have their objects joined under it. */
 export const KNOWN_GAPS: KnownGaps = Object.fromEntries(
   GAPS.map(([name, gap]) => [
     name,
@@ -17,7 +21,7 @@ export const KNOWN_GAPS: KnownGaps = Object.fromEntries(
 
 export type { KnownGap };
 
-export interface NamedGap extends KnownGap {
+interface NamedGap extends KnownGap {
   readonly name: string;
 }
 

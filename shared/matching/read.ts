@@ -58,8 +58,8 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
     const exclusion = exclusionOf(finding);
     if (exclusion) return { type: 'excluded', reason: exclusion, ...about };
     if (meaning.type === 'heartbeat') return { ...meaning, id, ...when };
-    const kept = finding.inHistory && config.timing.historyEvery > 0 && { inHistory: finding.inHistory };
-    const write = { ...about, feed: feedId({ account, region }), ...(oversized && { oversized }), ...kept };
+    const history = finding.inHistory && config.timing.historyEvery > 0 && { inHistory: finding.inHistory };
+    const write = { ...about, feed: feedId({ account, region }), ...(oversized && { oversized }), ...history };
     if (meaning.type !== 'change') return { ...meaning, ...write };
 
     const keys = distinctKeys(meaning.keys);
@@ -84,7 +84,7 @@ export function createEventReader(config: Config): (event: unknown) => Reading {
 /** The event, or the bound that it breaks. It walks level by level, so no input can overflow the stack. */
 function withinBounds(event: unknown): JSONObject | 'not-an-object' | 'too-deep' | 'too-large' {
   if (!isJsonObject(event)) return 'not-an-object';
-  // No text of the event is shorter than this count.
+  // This count is never more than the length of the event's JSON, so an event within the limit is never refused.
   let size = 0;
   let level: unknown[] = [event];
   for (let depth = 0; level.length > 0; depth++) {

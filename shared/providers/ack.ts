@@ -12,7 +12,7 @@ export const ackControllerOf = (service: string): string => `ack-${service}-cont
 
 export const isDeployment = (typeMeta: TypeMeta): boolean => kindId(typeMeta) === 'Deployment.apps';
 
-/** The service of a container that is an ACK controller. Its image may have been mirrored, or renamed too. */
+/** The AWS service of a container that is an ACK controller. A mirror may have renamed its image, so other signs count too. */
 function serviceOf({ metadata }: KubeObject, image: string, { words, variables }: Invocation): string | undefined {
   const isAck =
     image.includes('aws-controllers-k8s') ||

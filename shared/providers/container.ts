@@ -41,6 +41,6 @@ export const flagValues = ({ words }: Invocation, flag: string): string[] =>
     return word.startsWith(`${flag}=`) ? word.slice(flag.length + 1) : [];
   });
 
-/** Says that a text stands where an interval should. It is cut, since it is stored and shown. */
+/** The clause that says that a flag or variable holds no interval. The value is cut, since the clause is stored. */
 export const notAnInterval = (where: string, text: string): string =>
   `its ${where} is ${JSON.stringify(text.slice(0, 60))}, which could not be read as an interval`;

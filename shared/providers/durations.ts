@@ -15,7 +15,7 @@ function parse(text: string, units: Readonly<Record<string, number>>): number | 
   return length === unsigned.length && total > 0 && Number.isFinite(total) ? total : undefined;
 }
 
-/** The milliseconds of a duration such as `1h30m`. In an annotation a provider ignores any other text, `1d` and `0s` included. */
+/** The milliseconds of an annotation such as `1h30m`. A provider ignores any other text, `1d` and `0s` included. */
 export const parseGoDuration = (text: string): number | undefined => parse(text, UNITS);
 
 /** The same for a provider's flag, whose parser also knows days and weeks. */

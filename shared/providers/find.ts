@@ -42,7 +42,10 @@ function configuredPoll({ polls }: Config, names: readonly string[]): number | u
   return maxBy(fitting, ([key]) => key.replaceAll('*', '').length)?.[1];
 }
 
-/** `typedPoll` takes the place of every provider's flag for all its kinds. */
+/**
+ * A kind's interval is the first of these: ACK's flag for that kind, an interval that is built into the kind,
+ * `typedPoll` (from `coverage --poll`), `polls.providerIntervals`, the flag for all kinds, and the controller's default.
+ */
 export function createProviderFinder(
   config: Config,
   { providers, providersUnread }: Pick<ProviderFacts, 'providers' | 'providersUnread'>,
@@ -58,7 +61,7 @@ export function createProviderFinder(
       const ofKind = new Map(Object.entries(pollByKind)).get(kind.kind.toLowerCase());
       const found = { name, runtimeConfig, ignoresFlag: (ofKind ?? builtIn) !== undefined };
       if (ofKind !== undefined) return { ...found, poll: ofKind, pollFrom: 'cluster' };
-      // Of the controllers that have such kinds, only ACK's have a flag for one kind.
+      // ACK's flag for one kind overrides a built-in interval, so that is in doubt while its flags are.
       if (builtIn !== undefined && !(doubt && isAck(groupOf(kind))))
         return { ...found, poll: builtIn, pollFrom: 'built-in' };
       const stated = typedPoll ?? configuredPoll(config, [name, usualName]);

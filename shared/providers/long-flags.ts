@@ -7,7 +7,7 @@ import type { ProviderFacts } from '../model/providers.ts';
 /** A poll of up to this length finds a change soon enough by itself. */
 export const LONGEST_SHORT_POLL = 30 * MINUTE;
 
-/** ACK polls every ten hours out of the box, and nobody has asked kubenudge to make up for that. */
+/** A controller's default is never a long flag. ACK's is ten hours, and kubenudge did not take those polls away. */
 export const isLongFlag = (poll: number | undefined, { defaultPoll = 0 }: Profile): boolean =>
   poll !== undefined && poll > Math.max(LONGEST_SHORT_POLL, defaultPoll);
 

@@ -15,7 +15,7 @@ export function pollingOf({ shadow }: Cluster, kind: KindWithProvider, entry: En
   if (provider.poll === undefined || entry.frozen === 'paused' || isLeftOut(entry)) return undefined;
   const ours = longPollOf(entry);
   const users = sync.honoursPoll && ours === undefined ? parseGoDuration(entry.poll ?? '') || undefined : undefined;
-  // A long flag is kubenudge's saving only where its nudges make up for it.
+  // What a long flag saves is credited to kubenudge only where it may nudge the object.
   const isMadeUpFor = isLongFlag(provider.poll, profile) && !shadow && entry.reason !== 'ignored';
   const before = users ?? (isMadeUpFor ? profile.defaultPoll : undefined) ?? provider.poll;
   const after = users ?? ours ?? provider.poll;

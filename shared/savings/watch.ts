@@ -1,4 +1,4 @@
-/** The time in which a cluster was watched. Nothing is claimed for any other. No I/O. */
+/** The spans of time in which a cluster was watched. Savings are claimed for no other time. No I/O. */
 import { sumBy } from 'es-toolkit';
 import { MINUTE } from '../clock.ts';
 import type { Span } from '../model/observation.ts';
@@ -7,7 +7,7 @@ import { RETENTION } from '../table/items.ts';
 /** A cluster that has gone longer between two metered syncs may have lost its long polls to its guard. */
 export const LONGEST_UNSEEN = 30 * MINUTE;
 
-/** The watch once a sync that began `at` has ended well. */
+/** The watched spans, extended by a good sync that began `at`. Spans that are older than any report are dropped. */
 export function withSync(watched: readonly Span[], at: number): Span[] {
   const last = watched.at(-1);
   if (last && at <= last.until) return [...watched];

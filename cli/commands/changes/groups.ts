@@ -23,7 +23,7 @@ export interface Group {
 /** The largest group comes first. A change counts once in a group, however many of its targets it reached. */
 export async function countBy(grouping: Grouping, pages: AsyncIterable<readonly ChangeView[]>): Promise<Group[]> {
   const groups = new Map<string, Group>();
-  // All rows of a change have its time, and rows come in the order of their times.
+  // The rows of one change share a time, and rows come in order of time. So only one time's ids need to be kept.
   let time: string | undefined;
   const counted = new Set<string>();
   const isNew = (key: string): boolean => counted.size < counted.add(key).size;

@@ -7,17 +7,17 @@ import { paint } from '../../output.ts';
 
 const GAP = '  ';
 const NARROWEST = 80;
-const IF_UNKNOWN = 120;
+const DEFAULT_WIDTH = 120;
 
 /** The terminal's width, or that which a shell passes on in COLUMNS. */
 export const terminalWidth = (): number =>
-  Math.max(process.stdout.columns || Number(process.env.COLUMNS) || IF_UNKNOWN, NARROWEST);
+  Math.max(process.stdout.columns || Number(process.env.COLUMNS) || DEFAULT_WIDTH, NARROWEST);
 
 interface Column {
   readonly heading: string;
   /** Absent for a column that shares what the others leave. */
   readonly width?: number;
-  /** Ways to say it, the longest first. */
+  /** The cell's possible texts, the longest first. */
   readonly texts: (change: ChangeView) => readonly string[];
 }
 
@@ -58,7 +58,7 @@ function fitted(texts: readonly string[], width: number): string {
   return `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}`;
 }
 
-/** Columns that want little get it, and the others share the rest equally. */
+/** A column of short texts gets the width that it needs, and the others share what is left equally. */
 function widthsOf(columns: readonly Column[], sample: readonly ChangeView[], total: number, more: boolean): number[] {
   const wanted = columns.map(
     ({ heading, width, texts }) =>
@@ -74,7 +74,7 @@ function widthsOf(columns: readonly Column[], sample: readonly ChangeView[], tot
   return upTo(most).map((each, index) => each + (isShared(index) ? spare : 0));
 }
 
-export interface Layout {
+interface Layout {
   /** How far back the changes go, in milliseconds. */
   readonly period: number;
   readonly width: number;

@@ -17,7 +17,7 @@ export const EMPTY_RECEIVES_AN_HOUR = 3 * 5 * 180;
 /** `event.heartbeat` and `heartbeat.age`, which the benchmark's stack lacks because it gets no heartbeats. */
 export const HEARTBEAT_METRICS = 2;
 
-/** These two are as the default settings have them. */
+/** Alarms and canaries are counted for the default settings, since the report does not know the stack's own. */
 export const countAlarms = (): number =>
   alarmsOf({ ...configFrom({}), stage: DEFAULT_STAGE, region: 'us-east-1' }).length;
 export const countCanaries = (): number => canariesOf(DEFAULT_STAGE, configFrom({}).config).length;
@@ -29,9 +29,9 @@ export const costOfCanary = (billed: Billed): number =>
 export interface Usage {
   /** For how many milliseconds each cluster was watched. The stack is taken to have run for the longest. */
   readonly clusters: readonly { readonly watched: number; readonly objects: number }[];
-  /** Those that send signals. */
+  /** The feeds that send heartbeats and canaries. */
   readonly feeds: number;
-  /** Those that reached a target. */
+  /** The events that reached a target. */
   readonly events: number;
   /** Patches that no event asked for. */
   readonly bulkNudges: number;
@@ -39,7 +39,7 @@ export interface Usage {
 
 export interface Cost {
   readonly dollars: number;
-  /** If the stack went on as in the period. */
+  /** What a month would cost at the period's rate. */
   readonly dollarsPerMonth: number;
   readonly parts: Readonly<Record<'standing' | 'discovery' | 'signals' | 'events' | 'bulkNudges', number>>;
 }

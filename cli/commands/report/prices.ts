@@ -1,7 +1,7 @@
 /** List prices in us-east-1, in dollars. tests/bench/README.md says how far each was checked. */
 export const PRICES = {
   sqsRequest: 0.4e-6,
-  /** On top, for a request that holds a message with a group. */
+  /** The surcharge of a fair queue, for a request whose message has a group. */
   fairRequest: 0.1e-6,
   forwardedEvent: 1e-6,
   scheduledCall: 1e-6,
@@ -14,7 +14,7 @@ export const PRICES = {
   alarmMonth: 0.1,
 };
 
-/** As serverless.yml has them. */
+/** The functions' memory, as serverless.yml has it. */
 export const GIGABYTES = { route: 0.5, discover: 1 };
 
 /** The requests that the benchmark counted for one piece of work. */

@@ -1,4 +1,8 @@
-/** Makes the `savings` of `kubenudge report --json`. No I/O. */
+/**
+ * Makes the `savings` of `kubenudge report --json`. No I/O. A read is one reconcile, which kubenudge cannot see, so it
+ * takes every object to read once in each interval. `spared` is therefore too high for an object that is Ready but not
+ * Synced, which retries at its controller's back-off whatever its interval.
+ */
 import { mapValues, round, uniqBy } from 'es-toolkit';
 import type { ReportedFeed } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
@@ -57,7 +61,7 @@ const totalCounts = ({ rows }: Facts['tally']) => rows.find(({ by }) => by === '
 
 export function savingsOf(facts: Facts) {
   const { clusters, place, tally, reads, days } = facts;
-  // What a removed cluster's polls spared is not known any more, so its nudges are left out too.
+  // What a removed cluster's long polls spared is unknown, so its nudges are left out too.
   const names = new Set(clusters.map(({ name }) => name));
   const lines = [...reads, ...(tally.reads ?? [])].filter((line) => names.has(line.cluster) && isIn(place, line));
   const totals = viewOf(totalOf(lines));

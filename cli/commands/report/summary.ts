@@ -1,4 +1,4 @@
-/** Makes what `kubenudge report --json` prints of a tally. No I/O. */
+/** Turns the stack's facts into what `kubenudge report --json` prints. No I/O. */
 import { mapValues, round, sortBy, sumBy, union } from 'es-toolkit';
 import { timeView } from '../../../shared/admin/views.ts';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
@@ -50,14 +50,14 @@ function viewOf({ counts, durations }: Figures = NOTHING) {
 
 export type FiguresView = ReturnType<typeof viewOf>;
 
-/** One drift can count in both, if its controller's role is registered. */
+/** This only orders rows. One drift can count twice in it, as a correction and as a change of status. */
 const missesIn = ({ unannounced, unannouncedChanges }: FiguresView): number => unannounced + unannouncedChanges;
 
 function blindSpots(facts: Facts): string[] {
   const { clusters, since, place, lacksPlaces } = facts;
   const names = (some: Facts['clusters']): string => some.map(({ name }) => name).join(', ');
   const roleless = clusters.filter(({ hasControllerRole }) => !hasControllerRole);
-  // Clusters that were registered in one sitting need no remark.
+  // The period begins when the first cluster was registered, so those that came within an hour of it are not late.
   const late = clusters.filter(({ addedAt }) => Date.parse(addedAt) > Date.parse(since) + HOUR);
   return [
     ...late.map(({ name, addedAt }) => `${name} has been watched only since ${addedAt}.`),

@@ -1,4 +1,5 @@
 import ms from 'ms';
+import { andMore } from '../../../shared/abridge.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { causedIn } from '../../../shared/model/reads.ts';
 import { bad, relative, toSeconds } from '../../admin/format.ts';
@@ -9,7 +10,7 @@ import type { ReadsView, Savings } from './savings.ts';
 import type { FiguresView, Spread, Summary } from './summary.ts';
 import { dollars, percent, spelled, whole } from './words.ts';
 
-/** `--json` has them all. */
+/** How many rows each table shows. `--json` has them all. */
 const SHOWN = { rows: 30, unannounced: 20, announced: 5, services: 10 };
 
 const short = (seconds: number): string => ms(Math.round(seconds * SECOND));
@@ -87,7 +88,7 @@ function cellsOf(figures: FiguresView): Cell[] {
 }
 
 function firstRows(headings: readonly string[], rows: readonly Cell[][], most: number): string {
-  const rest = rows.length > most ? `\n... and ${rows.length - most} more, which --json lists.` : '';
+  const rest = rows.length > most ? `\n... ${andMore(rows.length - most)}, which --json lists.` : '';
   return tableOf(headings, rows.slice(0, most)) + rest;
 }
 

@@ -173,7 +173,7 @@ function feedsCard({ feeds, since, until }: Facts): Element {
   return card(title, about, key, timelines(title, period, rows, formatTime), more(feeds, 'feed'));
 }
 
-/** They stand in two columns, so each pair is of about the same height. */
+/** The cards fill two columns, and are ordered so that neighbours are of about the same height. */
 export const cardsOf = (summary: Summary, facts: Facts): Element[] => [
   readsCard(summary),
   element('div', { class: 'stacked' }, trendCard(summary), accountsCard(summary)),

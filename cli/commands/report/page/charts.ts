@@ -19,7 +19,7 @@ function draw(title: string, options: Plot.PlotOptions): Element {
   return Plot.plot({ document, width: WIDTH, ariaLabel: title, className: 'chart', style, ...options });
 }
 
-export interface Bar {
+interface Bar {
   readonly value: number;
   readonly color?: string;
   /** What a screen reader says, and what a pointer shows. */
