@@ -9,6 +9,10 @@ const quoted = (word: string): string => (/^[\w@+=:,./-]+$/.test(word) ? word : 
 /** Each word stays one word to a POSIX shell, whatever it holds. */
 export const shellCommand = (...words: readonly string[]): string => words.map(quoted).join(' ');
 
+/** `--flag value` for each value that is given. */
+export const flagWords = (values: Readonly<Record<string, string | undefined>>): string[] =>
+  Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
+
 /** The flags by which the operator named a stack, such as `--stage test`. A pasted command needs them to reach it too. */
 export interface NamedStack {
   readonly stackFlags: readonly string[];
@@ -27,9 +31,7 @@ export function kubectl(verb: string, target: Target, ...rest: readonly string[]
 export function resumeCommand({ stackFlags }: NamedStack, scope: PauseScope): string {
   const { cluster, account, kind, namespace, name } = scope;
   if (name !== undefined) return shellCommand('kubenudge', 'resume', describeScope(scope), ...stackFlags);
-  const flags = Object.entries({ cluster, account, kind, namespace }).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, value],
-  );
+  const flags = flagWords({ cluster, account, kind, namespace });
   return shellCommand('kubenudge', 'resume', ...flags, ...stackFlags);
 }
 

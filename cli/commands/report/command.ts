@@ -1,6 +1,9 @@
 import type { Command } from 'commander';
+import { flagWords, inlineCommand, type NamedStack } from '../../../shared/admin/commands.ts';
+import { SECOND } from '../../../shared/clock.ts';
 import { OperationError } from '../../../shared/errors.ts';
 import type { Place } from '../../../shared/model/tally.ts';
+import { RETENTION } from '../../../shared/table/items.ts';
 import { connect } from '../../admin/client.ts';
 import { show } from '../../admin/format.ts';
 import {
@@ -10,6 +13,7 @@ import {
   warnIfPastHistory,
   withObjectFlags,
 } from '../../admin/options.ts';
+import { formatInterval } from '../../output.ts';
 import { gather } from './gather.ts';
 import { summarise } from './summary.ts';
 import { briefly, formatReadiness, formatSummary } from './text.ts';
@@ -37,6 +41,11 @@ export function register(program: Command): void {
   ).action(report);
 }
 
+function checkCommandFor(stack: NamedStack, { cluster, namespace, since }: ReportOptions): string {
+  const period = since < RETENTION ? formatInterval(Math.ceil(since / SECOND)) : undefined;
+  return inlineCommand(stack, 'report', ...flagWords({ cluster, namespace, since: period }), '--check');
+}
+
 async function report(options: ReportOptions): Promise<void> {
   const { since, check, html } = options;
   warnIfPastHistory(options);
@@ -45,7 +54,7 @@ async function report(options: ReportOptions): Promise<void> {
   if (html !== undefined) await writePage(html, summary, facts);
   await show(options, { summary: briefly(summary), ...summary }, () => {
     if (check) return formatReadiness(summary.readiness);
-    return html === undefined ? formatSummary(summary) : '';
+    return html === undefined ? formatSummary(summary, checkCommandFor(facts, options)) : '';
   });
   if (check && !summary.readiness.ready) throw new OperationError('long polls are not yet proven safe');
 }

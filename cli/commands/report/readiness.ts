@@ -51,6 +51,12 @@ const doctor = (facts: Facts): string => inlineCommand(facts, 'doctor');
 const forEach = (clusters: readonly { readonly name: string }[], command: (name: string) => string): string =>
   some(clusters.map(({ name }) => command(name)));
 
+export function howToRegisterRoles(facts: Facts): string {
+  const roleless = facts.clusters.filter(({ hasControllerRole }) => !hasControllerRole);
+  const commands = forEach(roleless, (name) => inlineCommand(facts, 'connect', name, '--controller-role', 'ARN'));
+  return `Run ${commands}, with the ARN of the controllers' role, in which * matches anything.`;
+}
+
 const neededFeeds = ({ feeds }: Facts): ReportedFeed[] => feeds.filter(({ routes }) => routes > 0);
 
 /** For how much of the period a feed was heard. */
@@ -209,7 +215,7 @@ function checkAnnounced(facts: Facts, totals: FiguresView): Finding {
     return {
       result: 'skipped',
       detail: `Corrections cannot be recognised in ${some(roleless)}, since no controller role is registered.`,
-      fix: `Run ${some(roleless.map((name) => inlineCommand(facts, 'clusters', 'add', name, '--controller-role', 'ARN')))}.`,
+      fix: howToRegisterRoles(facts),
     };
   }
   if (lacksPlaces && !isEverywhere(place)) {

@@ -12,7 +12,7 @@ import {
   sizeOf,
 } from '../../../shared/model/tally.ts';
 import type { Facts } from './gather.ts';
-import { readinessOf } from './readiness.ts';
+import { howToRegisterRoles, readinessOf } from './readiness.ts';
 import { leftOutOfSavings, savingsOf } from './savings.ts';
 
 const NOTHING: Figures = { counts: {}, durations: {} };
@@ -64,7 +64,7 @@ function blindSpots(facts: Facts): string[] {
     roleless.length > 0 &&
       `No controller role is registered for ${names(roleless)}. There kubenudge cannot know which writes are corrections, ` +
         'or which targets never converge, and it counts corrections as changes. It sees missed drift only where a status shows it. ' +
-        'Run `kubenudge clusters add NAME --controller-role ARN`; * matches anything.',
+        howToRegisterRoles(facts),
     lacksPlaces &&
       !isEverywhere(place) &&
       'Some of the period was summed up without clusters and namespaces, and is left out of a narrowed report.',

@@ -145,7 +145,8 @@ export const formatReadiness = (readiness: Readiness): string =>
     ),
   );
 
-export function formatSummary(summary: Summary): string {
+/** `checkCommand` prints the reasons for this report's verdict. */
+export function formatSummary(summary: Summary, checkCommand: string): string {
   const { kinds, feeds, unnamed, examples, cannotKnow, savings, readiness } = summary;
   const exampleRow = ({ target, action, at }: Summary['examples']['announced'][number]) => [
     target,
@@ -187,6 +188,6 @@ export function formatSummary(summary: Summary): string {
       SHOWN.services,
     ),
     formatSavings(savings),
-    `${verdictOf(readiness)}. \`kubenudge report --check\` says why.`,
+    `${verdictOf(readiness)}. ${checkCommand} says why.`,
   );
 }

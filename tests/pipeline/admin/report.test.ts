@@ -162,6 +162,9 @@ describe('report', () => {
     expect(await totals()).toMatchObject({ changes: 2, nudges: 2 });
     expect((await json('report', '--since', '5m')).totals.changes).toBe(0);
     expect((await cli('report')).stdout).toContain('No controller role is registered for prod');
+    expect((await cli('report', '--cluster', 'prod', '--since', '5m')).stdout).toMatch(
+      /`kubenudge report --cluster prod --since 5m --check --endpoint \S+` says why/,
+    );
 
     await after(49 * HOUR);
     expect((await json('report')).feeds).toMatchObject([{ state: 'silent', gaps: 1 }]);

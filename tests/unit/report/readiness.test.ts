@@ -84,6 +84,13 @@ test.each([{ managePolls: false }, { shadow: true }, { shadow: true, guard: 'mis
   },
 );
 
+test('the advice on a missing controller role is a command for that cluster and stack', () => {
+  const facts = factsOf({ ...withCluster({ hasControllerRole: false }), stackFlags: ['--stage', 'test'] });
+  const { readiness, cannotKnow } = summarise(facts);
+  for (const advice of [readiness.checks[4].fix, cannotKnow.join()])
+    expect(advice).toContain('Run `kubenudge connect other --controller-role ARN --stage test`');
+});
+
 test('kinds that cannot be listed are a stated limit', () => {
   const readiness = readinessOf(withCluster({ uncountedKinds: 2 }));
   expect([readiness.ready, openChecks(readiness)]).toEqual([true, { watched: 'warning' }]);
