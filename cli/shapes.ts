@@ -24,6 +24,8 @@ export const SHAPES: Readonly<Record<string, string>> = {
   Plan: '`{provider, controller, kinds, objects, covered, honoursAnnotation, action, assumed: Assumed[], blockers: [{kind, object?, reason, about?}], computedReadsPerHour: {now, after}, flag, yaml, runtimeConfig, settings, standIn: {objects, everySeconds, passSeconds}}`. The last five can be null.',
   Check:
     '`{result, slow: [{kind, object, reason, about?, pollSeconds, setBy}], assumedIntervals: Assumed[], assumed, gated}`. `result` is `passed`, `failed` or `incomplete`. `assumed` lists the providers whose interval is assumed, and `gated` those that depend on a feature gate.',
+  Fleet:
+    '`{version, targetPollSeconds, complete, totals, unread: [{context, error}], clusters: [{context, name, otherContexts, connectCommand?, report}], plan?: {overdrawn}, check?: {result, slowObjects, overdrawn}}`. Each `report` is what that cluster gives alone. `complete` is false if `totals` leaves out a context or a kind. `overdrawn` is `[{budget, passSeconds, everySeconds}]`, the budgets that cannot stand in for all clusters together.',
 };
 
 /** The names of the shapes that the code in a text refers to. */

@@ -42,12 +42,12 @@ export interface KindCoverage {
   readonly pollDoubt: string | null;
   /** How many objects have an interval of their own instead. */
   readonly ownIntervals: number;
-  /** These are reads, today and once the plan is carried out. The name is that of the first release. */
+  /** Despite the name, these are reads and not calls: today, and once the plan is carried out. */
   readonly computedCallsPerHour: Reads | null;
   readonly error: string | null;
 }
 
-/** What `coverage --json` prints. */
+/** How far each kind of one cluster is covered. */
 export interface Coverage {
   readonly version: 1;
   readonly targetPollSeconds: number;

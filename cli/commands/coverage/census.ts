@@ -25,7 +25,7 @@ export interface CountedObject {
   /** Its AWS ProviderConfig, as a key of the `providerConfigs` setting. */
   readonly providerConfig: string | undefined;
   readonly isRoutable: boolean;
-  /** None if it is covered. */
+  /** It is covered if there are none. */
   readonly obstacles: readonly Obstacle[];
   /** Its poll-interval annotation in milliseconds, if that is valid and its controller is of the sort that reads one. */
   readonly annotatedPoll: number | undefined;
@@ -55,6 +55,11 @@ export interface CountedKind extends Typed {
 export interface SurveyedKind extends CountedKind {
   readonly provider: Provider;
 }
+
+/** The kinds that one provider serves. */
+export type ProviderKinds = readonly [SurveyedKind, ...SurveyedKind[]];
+
+export const pollsMoreOften = ({ provider }: SurveyedKind, than: number): boolean => (provider.poll ?? 0) < than;
 
 export const isCovered = ({ obstacles }: CountedObject): boolean => obstacles.length === 0;
 

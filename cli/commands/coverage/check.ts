@@ -22,7 +22,7 @@ export interface Check {
   readonly result: 'passed' | 'failed' | 'incomplete';
   /** The uncovered objects that poll slowly, each with its first obstacle. */
   readonly slow: readonly SlowObject[];
-  /** How many more do, and pass only because the stack is to stand in for them. */
+  /** How many other objects poll slowly, and pass only because the stack is to stand in for them. */
   readonly stoodIn: number;
   /** The providers with uncovered objects whose interval could not be read. A pass holds only if they have their default. */
   readonly assumed: readonly string[];
@@ -32,6 +32,7 @@ export interface Check {
   readonly gated: readonly string[];
 }
 
+/** A poll is slow if it is longer than both `LONGEST_SHORT_POLL` and the kind's default, which for ACK is ten hours. */
 function slowObjectsOf(kind: SurveyedKind, stoodIn: ReadonlySet<CountedObject>): SlowObject[] {
   const limit = Math.max(LONGEST_SHORT_POLL, BUILT_IN_INTERVALS.get(kindId(kind)) ?? kind.profile.defaultPoll ?? 0);
   return kind.objects.flatMap((counted) => {

@@ -1,36 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { HOUR, SECOND } from '../../../shared/clock.ts';
 import { HOME } from '../../../shared/clouds/index.ts';
-import { collect } from '../../../shared/collections.ts';
 import { loadConfig } from '../../../shared/config/load.ts';
-import { OperationError } from '../../../shared/errors.ts';
+import { InputError } from '../../../shared/errors.ts';
 import { duration } from '../../../shared/fields.ts';
-import { isWantedKind } from '../../../shared/matching/identify.ts';
-import { fitsKind } from '../../../shared/model/target.ts';
+import { kubeconfigContexts } from '../../../shared/kubernetes/kubeconfig.ts';
 import { withHelp } from '../../help.ts';
-import { clusterOption, warnIfClusterIsNeeded } from '../../input/cluster.ts';
-import { objectsOption, readObjects } from '../../input/objects.ts';
-import { checkFiles } from '../../input/text.ts';
-import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
+import { objectsOption } from '../../input/objects.ts';
 import { configOption } from '../../options.ts';
-import { print, printJson, warn } from '../../output.ts';
-import { startProgress } from '../../progress.ts';
-import { assess } from './assess.ts';
-import type { SurveyedKind } from './census.ts';
-import { check } from './check.ts';
-import { plan, stoodInToday } from './plan.ts';
-import { adviceOnAccounts, formatCheck, formatCoverage, formatPlan } from './report.ts';
-import { type Survey, surveyCluster, surveyObjects } from './scan.ts';
-
-interface Options extends KubeconfigOptions, Pick<Survey, 'poll' | 'forwarded' | 'cluster'> {
-  readonly targetPoll: number;
-  readonly plan?: boolean;
-  readonly check?: boolean;
-  readonly standingIn?: boolean;
-  readonly objects?: readonly string[];
-  readonly config?: string;
-  readonly json?: boolean;
-}
+import { chooseContexts, type GivenName, parseGivenName } from './contexts.ts';
+import type { Options } from './findings.ts';
+import { coverManyClusters } from './many-clusters.ts';
+import { coverOneCluster } from './one-cluster.ts';
 
 export function register(program: Command): void {
   const command = program
@@ -38,8 +19,13 @@ export function register(program: Command): void {
     .summary('show which kinds can safely poll less')
     .description('Show which objects events cover, and so which kinds can safely poll less. It changes nothing.')
     .option('--kubeconfig <file>', 'the kubeconfig to read the cluster with (default: the one that kubectl uses)')
-    .option('--context <name>', "the kubeconfig's context (default: its current one)")
-    .addOption(objectsOption().conflicts(['kubeconfig', 'context']))
+    .option(
+      '--context <name>',
+      "the kubeconfig's context; repeat it for several clusters (default: its current one)",
+      (name, earlier: readonly string[] = []) => [...earlier, name],
+    )
+    .addOption(new Option('--all-contexts', "read all of the kubeconfig's contexts").conflicts('context'))
+    .addOption(objectsOption().conflicts(['kubeconfig', 'context', 'allContexts']))
     .option('--poll <duration>', "today's poll interval (default: each provider's own)", interval)
     .addOption(
       new Option('--target-poll <duration>', 'the interval to compare with')
@@ -58,19 +44,29 @@ export function register(program: Command): void {
         check: true,
       }),
     )
-    .addOption(clusterOption())
+    .option(
+      '--cluster <name>',
+      "the cluster's name, for keys of providerConfigs and the plan's commands; with several contexts, NAME=CONTEXT for each",
+      (text, earlier: readonly GivenName[] = []) => [...earlier, parseGivenName(text)],
+    )
     .addOption(configOption())
     .option('--json', 'print the report as JSON');
   withHelp(command, {
-    notes: ['See docs/poll-less.md for what makes an object covered.'],
-    exit: 'It exits with 1 if a kind cannot be listed, or if the check fails.',
-    json: '`{version, targetPollSeconds, totals, kinds: Kind[], plan?: Plan[], check?: Check}`',
+    notes: [
+      'See docs/poll-less.md for what makes an object covered.',
+      'With several contexts it prints a row for each cluster and a total, and goes on past a context that it cannot read. Contexts of one cluster are counted once. A cluster that `--cluster` does not name is named after its context.',
+      'The text shows the start of each long list of names, and `--json` has them all.',
+    ],
+    exit: 'It exits with 1 if a context cannot be read, if a kind cannot be listed, or if the check fails. With several contexts, `--plan` and `--standing-in` also exit with 1 if the budgets that the clusters share are too small to stand in for all of them.',
+    json: '`{version, targetPollSeconds, totals, kinds: Kind[], plan?: Plan[], check?: Check}`, or a `Fleet` for several contexts or `--all-contexts`',
     examples: [
       'coverage --context prod',
       'coverage --poll 1m --target-poll 6h',
       'coverage --objects managed.yaml --json',
       'coverage --plan --forwarded eu-west-1,us-east-1',
       'coverage --check',
+      'coverage --all-contexts --check',
+      'coverage --context eu --context us --cluster prod-eu=eu --plan',
     ],
   }).action(coverage);
 }
@@ -90,45 +86,13 @@ function regions(text: string, earlier: readonly string[] = []): string[] {
 
 async function coverage(options: Options): Promise<void> {
   const { config } = await loadConfig(options.config);
-  const { cluster, poll, forwarded } = options;
-  warnIfClusterIsNeeded(config, cluster);
-  const survey = { config, cluster, poll, forwarded };
-  const kinds = await (options.objects ? readSaved(options.objects, survey) : readCluster(options, survey));
-  const showsExcluded = options.objects || options.plan || options.check;
-  const report = assess(
-    kinds,
-    options.targetPoll,
-    (kind) => !!showsExcluded || !fitsKind(config.exclude.kinds, kind),
-    config,
-  );
-  const planned = options.plan ? plan(kinds, options.targetPoll, config) : undefined;
-  const checked = options.check
-    ? check(kinds, options.standingIn ? stoodInToday(kinds, config) : undefined)
-    : undefined;
-
-  const texts = [planned && formatPlan(planned), checked && formatCheck(checked)].filter(Boolean);
-  if (options.json) await printJson({ ...report, plan: planned, check: checked });
-  else await print(texts.length > 0 ? texts.join('\n\n') : formatCoverage(report));
-
-  if (checked && kinds.length === 0) warn('no objects were found, so nothing was checked');
-  if (report.totals.unknownAccount > 0) warn(adviceOnAccounts(kinds));
-  const failed = report.kinds.filter(({ error }) => error).length;
-  if (failed > 0) throw new OperationError(`the report is incomplete: ${failed} of its kinds could not be listed`);
-  if (checked?.result === 'failed')
-    throw new OperationError(`uncovered objects that poll slowly: ${checked.slow.length}`);
-}
-
-async function readSaved(files: readonly string[], survey: Survey): Promise<SurveyedKind[]> {
-  checkFiles(files);
-  return surveyObjects(await collect(readObjects(files)), survey);
-}
-
-async function readCluster(options: Options, survey: Survey): Promise<SurveyedKind[]> {
-  const { config } = survey;
-  // A provider's flag also slows the kinds that kubenudge is told to leave alone.
-  const counted = { ...config, exclude: { ...config.exclude, kinds: [] } };
-  const progress = startProgress();
-  return withCluster(options, (api) =>
-    surveyCluster(api, (kind) => isWantedKind(counted, kind), survey, progress),
-  ).finally(progress.done);
+  if (options.objects) {
+    if (options.cluster?.some(({ context }) => context !== undefined))
+      throw new InputError('saved objects have no context, so give --cluster only a name');
+    return coverOneCluster(undefined, options, config);
+  }
+  const contexts = chooseContexts(kubeconfigContexts(options.kubeconfig), options);
+  // The flags decide the form of the output, so that a script works whatever the kubeconfig holds.
+  const isMany = options.allContexts || (options.context ?? []).length > 1;
+  return isMany ? coverManyClusters(contexts, options, config) : coverOneCluster(contexts[0], options, config);
 }

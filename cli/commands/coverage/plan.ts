@@ -1,17 +1,13 @@
 /** `coverage --plan`: what to set for each provider, or what stands in the way. */
 
 import { sortBy } from 'es-toolkit';
-import { stringify } from 'yaml';
-import { SECOND } from '../../../shared/clock.ts';
 import { groupBy } from '../../../shared/collections.ts';
 import { type Config, configSchema } from '../../../shared/config/schema.ts';
 import type { AssumedInterval } from '../../../shared/model/providers.ts';
 import { kindId } from '../../../shared/model/target.ts';
-import { DEFAULT_RESYNC_FLAG, KIND_RESYNC_FLAG } from '../../../shared/providers/ack.ts';
 import { assumedIntervals } from '../../../shared/providers/find.ts';
-import { isLongFlag } from '../../../shared/providers/long-flags.ts';
-import { formatInterval } from '../../output.ts';
-import { type CountedObject, isCovered, type SurveyedKind } from './census.ts';
+import { type CountedObject, isCovered, type ProviderKinds, pollsMoreOften, type SurveyedKind } from './census.ts';
+import { longFlagFor } from './flags.ts';
 import type { Obstacle } from './obstacles.ts';
 import { type Reads, readsOf, sumOfReads } from './reads.ts';
 import { canStandIn, fitsBudgets, type StandIn, standInFor } from './stand-in.ts';
@@ -49,10 +45,8 @@ export interface ProviderPlan {
   readonly computedReadsPerHour: Reads;
 }
 
-type Kinds = readonly [SurveyedKind, ...SurveyedKind[]];
-
 /** The provider with the most objects comes first. */
-const byProvider = (surveyed: readonly SurveyedKind[]): Kinds[] =>
+const byProvider = (surveyed: readonly SurveyedKind[]): ProviderKinds[] =>
   [...groupBy(surveyed, ({ provider }) => provider.name).values()].sort(
     (a, b) => objectsOf(b).length - objectsOf(a).length || a[0].provider.name.localeCompare(b[0].provider.name, 'en'),
   );
@@ -61,7 +55,7 @@ const objectsOf = (kinds: readonly SurveyedKind[]): CountedObject[] => kinds.fla
 
 /** What is decided for one provider. */
 interface Verdict extends Pick<ProviderPlan, 'action' | 'blockers' | 'standIn'> {
-  readonly kinds: Kinds;
+  readonly kinds: ProviderKinds;
   /** The uncovered objects that the stack stands in for once the plan is carried out. */
   readonly stoodIn: ReadonlySet<CountedObject>;
 }
@@ -69,7 +63,7 @@ interface Verdict extends Pick<ProviderPlan, 'action' | 'blockers' | 'standIn'> 
 /** Providers share the budgets, so each gets what those before it have left. Flags that are long already go first. */
 function verdictsOf(surveyed: readonly SurveyedKind[], targetPoll: number, config: Config): Verdict[] {
   const providers = byProvider(surveyed);
-  const hasLongFlag = (kinds: Kinds): boolean => !isShort(kinds, targetPoll);
+  const hasLongFlag = (kinds: ProviderKinds): boolean => !hasShortFlag(kinds, targetPoll);
   const taken: CountedObject[] = [];
   return sortBy(providers, [(kinds) => !hasLongFlag(kinds)])
     .map((kinds) => {
@@ -91,9 +85,16 @@ export const plannedReads = (
 ): Map<SurveyedKind, Reads | null> =>
   new Map(verdictsOf(surveyed, targetPoll, config).flatMap((verdict) => readsAfter(verdict, targetPoll, config)));
 
-/** The uncovered objects that a running stack stands in for under the flags of today. */
+/** The uncovered objects that the stack stands in for once the plan is carried out. */
+export const stoodInUnderPlan = (
+  surveyed: readonly SurveyedKind[],
+  targetPoll: number,
+  config: Config,
+): Set<CountedObject> => new Set(verdictsOf(surveyed, targetPoll, config).flatMap(({ stoodIn }) => [...stoodIn]));
+
+/** The same under the flags of today. No flag is shorter than a target of 0, so that plan changes none. */
 export const stoodInToday = (surveyed: readonly SurveyedKind[], config: Config): Set<CountedObject> =>
-  new Set(verdictsOf(surveyed, 0, config).flatMap(({ stoodIn }) => [...stoodIn]));
+  stoodInUnderPlan(surveyed, 0, config);
 
 function readsAfter({ kinds, action, stoodIn }: Verdict, targetPoll: number, config: Config) {
   return kinds.map((kind) => {
@@ -109,18 +110,26 @@ function readsAfter({ kinds, action, stoodIn }: Verdict, targetPoll: number, con
 /** Only ACK has a flag for a kind that has an interval of its own. */
 const canBeSlowed = ({ provider, profile }: SurveyedKind): boolean => !provider.ignoresFlag || profile.name === 'ack';
 
-const isShorter = ({ provider }: SurveyedKind, targetPoll: number): boolean => (provider.poll ?? 0) < targetPoll;
+/** Whether a flag of `targetPoll` would slow any of these kinds. */
+const hasShortFlag = (kinds: ProviderKinds, targetPoll: number): boolean =>
+  kinds.some((kind) => canBeSlowed(kind) && pollsMoreOften(kind, targetPoll));
 
-const isShort = (kinds: Kinds, targetPoll: number): boolean =>
-  kinds.some((kind) => canBeSlowed(kind) && isShorter(kind, targetPoll));
-
-function verdictOn(kinds: Kinds, targetPoll: number, config: Config, others: readonly CountedObject[]): Verdict {
+/**
+ * Per-object intervals come first, because the guard can take them back and nothing can take back a flag. A flag is
+ * advised only if the stack can stand in for every uncovered object under it. `others` spend the same budgets.
+ */
+function verdictOn(
+  kinds: ProviderKinds,
+  targetPoll: number,
+  config: Config,
+  others: readonly CountedObject[],
+): Verdict {
   const none = new Set<CountedObject>();
-  const plain = (action: Verdict['action']): Verdict => ({ kinds, action, blockers: [], standIn: null, stoodIn: none });
-  if (!['crossplane', 'ack'].includes(kinds[0].profile.name)) return plain('keep');
-  const getsFlag = isShort(kinds, targetPoll);
+  const only = (action: Verdict['action']): Verdict => ({ kinds, action, blockers: [], standIn: null, stoodIn: none });
+  if (!['crossplane', 'ack'].includes(kinds[0].profile.name)) return only('keep');
+  const getsFlag = hasShortFlag(kinds, targetPoll);
   const coversAny = objectsOf(kinds).some(isCovered);
-  if (getsFlag && coversAny && honours(kinds) === 'yes') return plain('manage-polls');
+  if (getsFlag && coversAny && honoursAnnotation(kinds) === 'yes') return only('manage-polls');
 
   const stoodIn = new Set(
     kinds.flatMap((kind) => {
@@ -131,14 +140,14 @@ function verdictOn(kinds: Kinds, targetPoll: number, config: Config, others: rea
     }),
   );
   const standIn = stoodIn.size > 0 ? standInFor(config, [...stoodIn], others) : null;
-  const hoped: Verdict = { ...plain(getsFlag ? 'set-flag' : 'keep'), standIn, stoodIn };
-  const { now, after } = sumOfReads(readsAfter(hoped, targetPoll, config).map(([, reads]) => reads));
+  const ifUnblocked: Verdict = { ...only(getsFlag ? 'set-flag' : 'keep'), standIn, stoodIn };
+  const { now, after } = sumOfReads(readsAfter(ifUnblocked, targetPoll, config).map(([, reads]) => reads));
   // A flag that spares no covered object a poll, or that costs more nudges than it spares polls, would only add a risk.
   const pays = coversAny && after < now;
   const isWorthIt = !standIn || (fitsBudgets(standIn) && (!getsFlag || pays));
   const blockers = kinds.flatMap((kind) => blockersOf(kind, targetPoll, isWorthIt ? stoodIn : none));
-  if (blockers.length === 0) return hoped;
-  return { ...hoped, action: 'blocked', blockers, stoodIn: isWorthIt && !getsFlag ? stoodIn : none };
+  if (blockers.length === 0) return ifUnblocked;
+  return { ...ifUnblocked, action: 'blocked', blockers, stoodIn: isWorthIt && !getsFlag ? stoodIn : none };
 }
 
 function planProvider(verdict: Verdict, targetPoll: number, config: Config): ProviderPlan {
@@ -150,9 +159,9 @@ function planProvider(verdict: Verdict, targetPoll: number, config: Config): Pro
     kinds: kinds.map(kindId).sort(),
     objects: objectsOf(kinds).length,
     covered: objectsOf(kinds).filter(isCovered).length,
-    honoursAnnotation: honours(kinds),
+    honoursAnnotation: honoursAnnotation(kinds),
     action,
-    ...(action === 'set-flag' ? settingOf(kinds, targetPoll) : { flag: null, yaml: null, settings: null }),
+    ...(action === 'set-flag' ? longFlagFor(kinds, targetPoll) : { flag: null, yaml: null, settings: null }),
     runtimeConfig: provider.runtimeConfig ?? null,
     assumed: assumedIntervals(kinds),
     standIn,
@@ -162,7 +171,7 @@ function planProvider(verdict: Verdict, targetPoll: number, config: Config): Pro
 }
 
 /** One program serves all these kinds, so what one of them shows holds for the rest. */
-function honours(kinds: Kinds): ProviderPlan['honoursAnnotation'] {
+function honoursAnnotation(kinds: ProviderKinds): ProviderPlan['honoursAnnotation'] {
   if (kinds[0].profile.name !== 'crossplane' || kinds.some((kind) => kind.hasAnswerField === false)) return 'no';
   return kinds.some((kind) => kind.hasAnswerField) ? 'yes' : 'unknown';
 }
@@ -175,49 +184,9 @@ function blockersOf(surveyed: SurveyedKind, targetPoll: number, stoodIn: Readonl
     const isSafe = stoodIn.has(counted) || !canBeSlowed(surveyed);
     return [
       ...(isSafe ? [] : obstacles.map(({ reason, about }) => ({ kind, object, reason, about }))),
-      // Even if the provider ignores the annotation today, since an upgrade would bring it to life under the long flag.
+      // upjet adds up to 5% of the flag to an annotation or takes it off, and never polls again if the sum is negative.
+      // The annotation blocks even where the provider ignores it today, since an upgrade would make it count.
       ...(annotatedPoll < targetPoll ? [{ kind, object, reason: 'short-interval' }] : []),
     ];
   });
-}
-
-export const runtimeConfigFor = (provider: string): string => `${provider}-long-poll`;
-
-type Setting = Pick<ProviderPlan, 'flag' | 'yaml' | 'settings'>;
-
-function helmValuesFor(kinds: Kinds, targetPoll: number, gate: string): Setting {
-  const seconds = Math.ceil(targetPoll / SECOND);
-  const apart = kinds
-    .filter((kind) => kind.provider.ignoresFlag && isShorter(kind, targetPoll))
-    .map(({ kind }) => kind);
-  const resourceResyncPeriods = apart.length > 0 ? Object.fromEntries(apart.map((kind) => [kind, seconds])) : undefined;
-  // A default that is longer already stays as it is.
-  const defaultResyncPeriod = Math.max(
-    seconds,
-    ...kinds.map(({ provider }) => (provider.ignoresFlag ? 0 : (provider.poll ?? 0) / SECOND)),
-  );
-  const flags = [
-    `${DEFAULT_RESYNC_FLAG}=${defaultResyncPeriod}`,
-    ...apart.map((kind) => `${KIND_RESYNC_FLAG}=${kind}=${seconds}`),
-  ];
-  const values = { reconcile: { defaultResyncPeriod, resourceResyncPeriods }, featureGates: { [gate]: true } };
-  const [{ provider, profile }] = kinds;
-  const settings = isLongFlag(defaultResyncPeriod * SECOND, profile)
-    ? stringify({ polls: { providerIntervals: { [provider.name]: `${defaultResyncPeriod}s` } } })
-    : null;
-  return { flag: flags.join(' '), yaml: stringify(values), settings };
-}
-
-function settingOf(kinds: Kinds, targetPoll: number): Setting {
-  const [{ provider, profile }] = kinds;
-  if (profile.gate) return helmValuesFor(kinds, targetPoll, profile.gate);
-  const flag = `--poll=${formatInterval(Math.ceil(targetPoll / SECOND))}`;
-  const template = { spec: { containers: [{ name: 'package-runtime', args: [flag] }] } };
-  const yaml = stringify({
-    apiVersion: 'pkg.crossplane.io/v1beta1',
-    kind: 'DeploymentRuntimeConfig',
-    metadata: { name: runtimeConfigFor(provider.name) },
-    spec: { deploymentTemplate: { spec: { selector: {}, template } } },
-  });
-  return { flag, yaml, settings: null };
 }

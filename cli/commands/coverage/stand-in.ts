@@ -1,7 +1,9 @@
 /** Whether the stack could nudge a provider's uncovered objects in place of the polls that a long flag takes away. */
+
 import { SECOND } from '../../../shared/clock.ts';
+import { sumRecords } from '../../../shared/collections.ts';
 import type { Config } from '../../../shared/config/schema.ts';
-import { estimateDrain } from '../../../shared/delivery/budgets.ts';
+import { budgetsOf, estimateDrain } from '../../../shared/delivery/budgets.ts';
 import { isLongFlag } from '../../../shared/providers/long-flags.ts';
 import { type CountedObject, isCovered, type SurveyedKind } from './census.ts';
 import { ownPollOf } from './reads.ts';
@@ -27,6 +29,15 @@ export const canStandIn = (kind: SurveyedKind, object: CountedObject, poll: numb
   !kind.provider.ignoresFlag &&
   ownPollOf(kind, object) === undefined &&
   isLongFlag(poll, kind.profile);
+
+/** How many milliseconds one nudge of each object takes of the budgets that clusters share, by the budget's name. */
+export const sharedLoadOf = (config: Config, objects: Iterable<CountedObject>): Record<string, number> =>
+  sumRecords(
+    [...objects]
+      .flatMap(({ spender, isPaused }) => (isPaused ? [] : budgetsOf(config, spender)))
+      .filter(({ of }) => of === 'service')
+      .map(({ name, per, nudges }) => ({ [name]: per / nudges })),
+  );
 
 /** `others` are stood in for already, and spend the same budgets. */
 export function standInFor(

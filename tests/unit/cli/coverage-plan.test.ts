@@ -1,9 +1,11 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { check } from '../../../cli/commands/coverage/check.ts';
+import { nextStepsFor } from '../../../cli/commands/coverage/next-steps.ts';
 import { plan, stoodInToday } from '../../../cli/commands/coverage/plan.ts';
-import { formatPlan } from '../../../cli/commands/coverage/report.ts';
 import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
+import { formatCheck } from '../../../cli/commands/coverage/text/check.ts';
+import { formatPlan, formatPlanBriefly } from '../../../cli/commands/coverage/text/plan.ts';
 import { HOUR, MINUTE } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { ACCOUNT, arn } from '../../fixtures/events/builders.ts';
@@ -91,7 +93,9 @@ describe('the plan', () => {
         computedReadsPerHour: { now: 12, after: 6.08 },
       },
     ]);
-    expect(formatPlan(plans)).toMatch(/nudges 1 uncovered object every 10m.*\n.*Nothing can take a flag back/);
+    expect(formatPlan(plans, nextStepsFor({}))).toMatch(
+      /nudges 1 uncovered object every 10m.*\n.*Nothing can take a flag back/,
+    );
   });
 
   it('gives it only to the providers for which the shared budgets have room', () => {
@@ -112,7 +116,7 @@ describe('the plan', () => {
       ['blocked', 720],
     ]);
     expect(plans[1].covered).toBe(1);
-    expect(formatPlan(plans)).toContain('the budgets take 12m for that. Raise the budgets');
+    expect(formatPlan(plans, nextStepsFor({}))).toContain('the budgets take 12m for that. Raise the budgets');
   });
 
   it.each([
@@ -147,6 +151,36 @@ describe('the plan', () => {
   it('does not advise --manage-polls where no object would get a long poll', () => {
     const [modern] = planned(uncovered('a', MODERN));
     expect(modern).toMatchObject({ action: 'blocked', covered: 0, blockers: [{ reason: 'secret-reference' }] });
+  });
+});
+
+describe('the text', () => {
+  const many = (make) => Array.from({ length: 280 }, (_, index) => make(`q${index}`));
+
+  it('names a few of the objects in the way and counts the rest, while the plan holds them all', () => {
+    const plans = planned(queue('a'), ...many((name) => ignored(queue(name))));
+    expect(formatPlan(plans, nextStepsFor({}))).toMatch(/\n +q4\n +and 275 more, which --json lists\n/);
+    expect(plans[0].blockers).toHaveLength(280);
+  });
+
+  it('counts the objects in the way whose kinds it leaves out', () => {
+    const plans = planned(...many((name) => ({ ...ignored(queue(name)), kind: name })));
+    const text = formatPlan(plans, nextStepsFor({}));
+    expect(text).toMatch(/Kinds: .* and 275 more, which --json lists/);
+    expect(text).toContain('and 260 more of other kinds or reasons');
+  });
+
+  it('counts the slow objects that its table leaves out', () => {
+    expect(formatCheck(check(survey(many(uncovered), HOUR)))).toMatch(/ q19 .*\nand 260 more, which --json lists\n/);
+  });
+
+  it('gives one command for all the providers that read annotations, and keeps a context one word', () => {
+    const plans = planned(queue('a', MODERN), queue('b', { kind: KINDS.bucket, ...MODERN }));
+    const steps = nextStepsFor({ kubeconfig: 'my config' }, { name: 'prod', context: "it's; prod" });
+    expect(plans).toHaveLength(2);
+    expect(formatPlanBriefly(plans, steps).match(/kubenudge connect[^`]*/g)).toEqual([
+      `kubenudge connect prod --kubeconfig 'my config' --context 'it'\\''s; prod' --manage-polls`,
+    ]);
   });
 });
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { assess } from '../../../cli/commands/coverage/assess.ts';
 import { plan } from '../../../cli/commands/coverage/plan.ts';
-import { formatCoverage } from '../../../cli/commands/coverage/report.ts';
 import { surveyObjects } from '../../../cli/commands/coverage/scan.ts';
+import { formatCoverage } from '../../../cli/commands/coverage/text/kinds.ts';
 import { HOUR } from '../../../shared/clock.ts';
 import { GAPS_BY_CLOUD } from '../../../shared/clouds/gaps.ts';
 import { configFrom } from '../../../shared/config/load.ts';
