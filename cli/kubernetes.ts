@@ -1,6 +1,6 @@
 /** What the commands that call a cluster through a kubeconfig have in common. */
 import type { ClusterApi } from '../shared/kubernetes/api.ts';
-import { connectCluster } from '../shared/kubernetes/client.ts';
+import { type ClusterClient, connectCluster } from '../shared/kubernetes/client.ts';
 import { kubeconfigAccess } from '../shared/kubernetes/kubeconfig.ts';
 
 export interface KubeconfigOptions {
@@ -11,11 +11,11 @@ export interface KubeconfigOptions {
 /** Connects to the cluster that the flags name, for as long as `work` takes. */
 export async function withCluster<Result>(
   { kubeconfig: file, context }: KubeconfigOptions,
-  work: (api: ClusterApi) => Promise<Result>,
+  work: (api: ClusterApi, client: ClusterClient) => Promise<Result>,
 ): Promise<Result> {
   const client = connectCluster(kubeconfigAccess({ file, context }));
   try {
-    return await work(client.api());
+    return await work(client.api(), client);
   } finally {
     client.close();
   }

@@ -1,4 +1,4 @@
 import { Option } from 'commander';
 
-export const configOption = (): Option =>
-  new Option('--config <file>', 'the settings (default: kubenudge.yaml, if there is one)');
+export const configOption = (description = 'the settings (default: kubenudge.yaml, if there is one)'): Option =>
+  new Option('--config <file>', description);

@@ -19,10 +19,12 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, Load>>>> = {
     init: () => import('./commands/init.ts'),
     package: () => import('./commands/package.ts'),
     deploy: () => import('./commands/deploy.ts'),
+    connect: () => import('./commands/connect/command.ts'),
     subscriptions: () => import('./commands/subscriptions.ts'),
     clusters: () => import('./commands/clusters/command.ts'),
-    worker: () => import('./commands/worker.ts'),
+    worker: () => import('./commands/worker/command.ts'),
     guard: () => import('./commands/guard/command.ts'),
+    remove: () => import('./commands/remove.ts'),
   },
   'Day to day:': {
     status: () => import('./commands/status.ts'),

@@ -1,6 +1,10 @@
 /** What an operator can tell a running command: an answer, or to stop. */
 import { createInterface } from 'node:readline';
 
+/** Whether there is someone to ask. Some CI systems give a job a terminal, with nobody at it. */
+export const onTerminal = (): boolean =>
+  process.stdin.isTTY === true && process.stderr.isTTY === true && !process.env.CI;
+
 /** Anything but a yes is a no, and so are Ctrl-C and the end of the input. */
 export async function confirmed(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: `${question} [y/N] ` });

@@ -3,7 +3,6 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import * as z from 'zod/mini';
 import { DEFAULT_STAGE, functionName, stageName } from '../../infra/names.ts';
-import { regionName } from '../../infra/regions.ts';
 import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
 import {
   type InputOf,
@@ -19,6 +18,7 @@ import { parseJson, textAt } from '../../shared/json.ts';
 import { LOCAL, localClient } from '../../shared/runtime/local.ts';
 import type { AwsSettings } from '../../shared/runtime/runtime.ts';
 import { FUNCTION_TIMEOUTS } from '../../shared/runtime/stack.ts';
+import { awsOf } from '../aws.ts';
 import { note } from '../output.ts';
 
 /** Which stack a command is for. */
@@ -27,6 +27,8 @@ export interface Destination {
   readonly region?: string;
   readonly profile?: string;
   readonly endpoint?: string;
+  /** Given where osls has found them, since it has more ways to name a profile than the SDK. */
+  readonly credentials?: AwsSettings['credentials'];
 }
 
 /** A flag that was left to its default or to the environment is left out again, since the same shell will supply it. */
@@ -56,12 +58,13 @@ interface Address {
 }
 
 /** Where the stack's functions are. A deployed stack and the local one differ only in this. */
-function addressOf({ stage, region, profile, endpoint }: Destination): Address {
+function addressOf(destination: Destination): Address {
+  const { stage, endpoint } = destination;
   if (endpoint !== undefined) {
     const settings = localClient(parseInput(endpointUrl, endpoint, '--endpoint'));
     return { stage: LOCAL.stage, settings, identify: async () => userInfo().username };
   }
-  const settings = { profile, region: region === undefined ? undefined : parseInput(regionName, region, '--region') };
+  const settings = awsOf(destination);
   const identify = async () =>
     (await new STSClient({ ...settings, ...timeouts(10) }).send(new GetCallerIdentityCommand())).Arn;
   return { stage: parseInput(stageName, stage, '--stage'), settings, identify };
@@ -69,13 +72,16 @@ function addressOf({ stage, region, profile, endpoint }: Destination): Address {
 
 const isDenied = (error: unknown): boolean => error instanceof Error && error.name === 'AccessDeniedException';
 
+/** The operator's credentials lack the right that an operation needs. */
+export class MissingRightError extends OperationError {}
+
 function explainDenial(cause: unknown, stage: string, needed: Right): Error {
   const permissionFor = (right: Right): string => `lambda:InvokeFunction on ${functionName(stage, right)}`;
   const advice =
     needed === 'admin'
       ? `this command needs the admin right, which is ${permissionFor('admin')}; the reading right serves only commands that read`
       : `this command needs the reading right, which is ${permissionFor('reader')}, or the admin right`;
-  return new OperationError(`${advice}\n  ${messageOf(cause)}`, { cause });
+  return new MissingRightError(`${advice}\n  ${messageOf(cause)}`, { cause });
 }
 
 function explainFailure(cause: unknown, name: string, { endpoint, profile }: Destination): Error {

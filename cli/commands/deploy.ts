@@ -48,8 +48,8 @@ async function deploy(options: Options): Promise<void> {
   const loaded = await loadDeployment(options);
   await writeService(loaded);
   const planFile = resolve(STACK_FOLDER, 'plan.json');
-  const flags = [profile && `--aws-profile=${profile}`, dryRun && '--dry-run', yes && '--yes'];
-  await osls('deploy', compact(flags), { [PLAN_FILE_VARIABLE]: planFile });
+  const flags = compact([dryRun && '--dry-run', yes && '--yes']);
+  await osls('deploy', { profile, flags, env: { [PLAN_FILE_VARIABLE]: planFile } });
   const { account, plan } = findings.parse(JSON.parse(await readFile(planFile, 'utf8')));
 
   const { stage, region } = loaded.deployment;

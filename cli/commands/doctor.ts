@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import pMap from 'p-map';
 import type { Check } from '../../shared/admin/views.ts';
 import { OperationError } from '../../shared/errors.ts';
-import { connect } from '../admin/client.ts';
+import { type Call, connect } from '../admin/client.ts';
 import { show } from '../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../admin/options.ts';
 import { counted, paint, plain } from '../output.ts';
@@ -29,23 +29,28 @@ export function register(program: Command): void {
   ).action(doctor);
 }
 
+export async function diagnose(call: Call, clusters: readonly string[]): Promise<Check[]> {
+  const progress = startProgress();
+  async function check(cluster: string): Promise<Check[]> {
+    progress.update(`checking ${cluster}`);
+    return (await call('doctor.cluster', { cluster })).checks;
+  }
+  return (await pMap(clusters, check, { concurrency: 4 }).finally(progress.done)).flat();
+}
+
+export const failuresIn = (checks: readonly Check[]): Check[] => checks.filter(({ result }) => result === 'failed');
+
 async function doctor(options: AdminOptions & { readonly cluster?: string }): Promise<void> {
   const call = connect(options);
   const stack =
     options.cluster === undefined ? await call('doctor.stack', {}) : { checks: [], clusters: [options.cluster] };
-  const progress = startProgress();
-  async function diagnose(cluster: string): Promise<Check[]> {
-    progress.update(`checking ${cluster}`);
-    return (await call('doctor.cluster', { cluster })).checks;
-  }
-  const ofClusters = await pMap(stack.clusters, diagnose, { concurrency: 4 }).finally(progress.done);
-  const checks = [...stack.checks, ...ofClusters.flat()];
+  const checks = [...stack.checks, ...(await diagnose(call, stack.clusters))];
   await show(options, checks, () => formatChecks(checks));
-  const failures = checks.filter(({ result }) => result === 'failed').length;
+  const { length: failures } = failuresIn(checks);
   if (failures > 0) throw new OperationError(`${counted(failures, 'check')} failed`);
 }
 
-function formatChecks(checks: readonly Check[]): string {
+export function formatChecks(checks: readonly Check[]): string {
   const nameOf = ({ cluster, stage }: Check): string => plain(cluster ? `${cluster}/${stage}` : stage);
   const width = Math.max(...checks.map((check) => nameOf(check).length));
   const lines = checks.flatMap((check) => {

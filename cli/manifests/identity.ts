@@ -1,9 +1,15 @@
 /** Who kubenudge is to a cluster, for each way of reaching one. */
 
 import * as z from 'zod/mini';
-import { eksAccessEntry, serviceAccount, serviceAccountManifest, tokenSecret } from '../../infra/cluster/access.ts';
+import {
+  type AccessEntry,
+  eksAccessEntry,
+  serviceAccount,
+  serviceAccountManifest,
+  tokenSecret,
+} from '../../infra/cluster/access.ts';
 import { EKS_GROUP, type Manifest, manifest, NAME, type Subject } from '../../infra/cluster/subject.ts';
-import { CREDENTIALS_SECRET, workerManifests } from '../../infra/cluster/worker.ts';
+import { CREDENTIALS_SECRET, IRSA_ANNOTATION, workerManifests } from '../../infra/cluster/worker.ts';
 import { CLUSTER_FUNCTIONS, roleName, secretPrefix, stageName, workerPolicyName } from '../../infra/names.ts';
 import { regionName } from '../../infra/regions.ts';
 import { shellCommand } from '../../shared/admin/commands.ts';
@@ -11,6 +17,7 @@ import type { LoadedConfig } from '../../shared/config/load.ts';
 import { InputError, parseInput } from '../../shared/errors.ts';
 import { awsAccount, clusterName, text } from '../../shared/fields.ts';
 import { eksArn, eksClusterOf, roleArn } from '../../shared/model/connection.ts';
+import { codeOf } from '../stack/code.ts';
 
 export interface IdentityOptions {
   readonly eks?: string;
@@ -30,14 +37,17 @@ export interface Identity {
   readonly manifests: readonly Manifest[];
   /** What is left to do outside the cluster, a line each. */
   readonly steps: readonly string[];
-  readonly accessEntries?: readonly { readonly input: object; readonly command: string }[];
+  readonly accessEntries?: readonly { readonly input: AccessEntry; readonly command: string }[];
 }
 
 /** These values are printed in YAML comments, which a line break would end. */
-export const printable = z.regex(/^[!-~]*$/, 'expected printable ASCII without spaces');
+const printable = z.regex(/^[!-~]*$/, 'expected printable ASCII without spaces');
 
-const roleOf = (options: IdentityOptions): string | undefined =>
-  parseInput(z.optional(roleArn.check(printable)), options.roleArn, '--role-arn');
+export const roleArnOf = (given: string | undefined): string | undefined =>
+  parseInput(z.optional(roleArn.check(printable)), given, '--role-arn');
+
+export const imageOf = ({ image }: IdentityOptions): string | undefined =>
+  parseInput(z.optional(text.check(printable)), image, '--image');
 
 export function requiredFlag<T>(schema: z.ZodMiniType<T>, value: string | undefined, flag: string, what: string): T {
   if (value === undefined) throw new InputError(`give ${flag}: ${what}`);
@@ -78,7 +88,7 @@ function eks(given: string, options: IdentityOptions): Identity {
   if (options.account !== undefined) throw new InputError('with --eks, --account is for --role-template only');
   const arn = eksArnOf(given);
   const [, partition, , , account] = arn.split(':');
-  const role = roleOf(options);
+  const role = roleArnOf(options.roleArn);
   // Without a role to assume, the stack is in the cluster's account.
   const roles = role === undefined ? functionRoles(`arn:${partition}:iam::${account}`, stackOf(options)) : [role];
   const accessEntries = roles.map((each) => ({
@@ -100,28 +110,19 @@ function bySecret(options: IdentityOptions): Identity {
   return { subject, manifests: [...manifests, token], steps };
 }
 
-function worker(name: string, options: IdentityOptions, { config, settings }: LoadedConfig): Identity {
+async function worker(name: string, options: IdentityOptions, { config, settings }: LoadedConfig): Promise<Identity> {
   const cluster = parseInput(clusterName, name, '--worker');
   if (!config.workers.includes(cluster)) {
     throw new InputError(
       `${cluster} is not among \`workers\` in the settings; add it there and deploy, to get its queues`,
     );
   }
-  const image = requiredFlag(
-    text.check(printable),
-    options.image,
-    '--image',
-    'where you pushed the build of the Dockerfile',
-  );
   const stack = {
     account: requiredFlag(awsAccount, options.account, '--account', "the stack's account"),
     ...stackOf(options),
   };
-  const role = roleOf(options);
-  const { subject, manifests } = serviceAccountIn(
-    options.namespace,
-    role ? { 'eks.amazonaws.com/role-arn': role } : undefined,
-  );
+  const role = roleArnOf(options.roleArn);
+  const { subject, manifests } = serviceAccountIn(options.namespace, role ? { [IRSA_ANNOTATION]: role } : undefined);
   const policy = workerPolicyName(stack.stage, stack.region, cluster);
   const steps = role
     ? [`Attach the IAM policy ${policy} to ${role}.`]
@@ -129,14 +130,11 @@ function worker(name: string, options: IdentityOptions, { config, settings }: Lo
         `Give the worker an AWS identity that has the IAM policy ${policy}:`,
         `by EKS Pod Identity for ${subject.namespace}/${subject.name}, or by variables in the Secret ${subject.namespace}/${CREDENTIALS_SECRET}.`,
       ];
-  return {
-    subject,
-    manifests: [...manifests, ...workerManifests({ cluster, image, subject, stack, settings })],
-    steps,
-  };
+  const setup = { cluster, image: imageOf(options), bundle: await codeOf('worker'), subject, stack, settings };
+  return { subject, manifests: [...manifests, ...workerManifests(setup)], steps };
 }
 
-export function identityOf(options: IdentityOptions, loaded: LoadedConfig): Identity {
+export async function identityOf(options: IdentityOptions, loaded: LoadedConfig): Promise<Identity> {
   if (options.eks !== undefined) return eks(options.eks, options);
   if (options.worker !== undefined) return worker(options.worker, options, loaded);
   if (options.serviceAccount) return bySecret(options);

@@ -52,11 +52,12 @@ function optionsOf(name: BundleName): BuildOptions {
     case 'preflight':
       return { ...BUNDLE_OPTIONS, target: 'node20', entryPoints: ['cli/stack/preflight.ts'] };
     case 'guard':
+    case 'worker':
       // A pod unpacks it in memory, and only CommonJS can be run from there under a name of its own.
       return {
         ...BUNDLE_OPTIONS,
         target: 'node20',
-        entryPoints: ['cli/commands/guard/pod.ts'],
+        entryPoints: [`cli/commands/${name}/pod.ts`],
         format: 'cjs',
         banner: {},
       };

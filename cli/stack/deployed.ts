@@ -1,4 +1,9 @@
-import { CloudFormationClient, DescribeStackResourceCommand, GetTemplateCommand } from '@aws-sdk/client-cloudformation';
+import {
+  CloudFormationClient,
+  DescribeStackResourceCommand,
+  DescribeStacksCommand,
+  GetTemplateCommand,
+} from '@aws-sdk/client-cloudformation';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { strFromU8, unzipSync } from 'fflate';
 import * as z from 'zod/mini';
@@ -7,6 +12,7 @@ import { messageOf, parseInput } from '../../shared/errors.ts';
 import { textAt } from '../../shared/json.ts';
 import type { AwsSettings } from '../../shared/runtime/runtime.ts';
 import { SETTINGS_FILE } from '../../shared/runtime/stack.ts';
+import { awsCall, ifMissing } from '../aws.ts';
 import { warn } from '../output.ts';
 import type { Stack } from './plan.ts';
 
@@ -49,20 +55,27 @@ async function downloadSettings(aws: AwsSettings, StackName: string, { resources
   return settingsInZip((await Body?.transformToByteArray()) ?? new Uint8Array());
 }
 
-async function downloadTemplate(aws: AwsSettings, StackName: string): Promise<string | undefined> {
-  try {
-    return (await new CloudFormationClient(aws).send(new GetTemplateCommand({ StackName }))).TemplateBody;
-  } catch (error) {
-    // CloudFormation has no error of its own for a missing stack.
-    if (error instanceof Error && error.name === 'ValidationError' && error.message.includes('does not exist'))
-      return undefined;
-    throw error;
-  }
+export interface StackFacts {
+  readonly account: string;
+  readonly region: string;
+  readonly createdAt: Date;
+  /** Absent if the first deploy has failed. */
+  readonly table?: string;
+}
+
+export async function describeStack(aws: AwsSettings, StackName: string): Promise<StackFacts | undefined> {
+  const asked = new CloudFormationClient(aws).send(new DescribeStacksCommand({ StackName })).catch(ifMissing);
+  const [stack] = (await awsCall(`read the stack ${StackName}`, asked))?.Stacks ?? [];
+  const [, , , region, account] = stack?.StackId?.split(':') ?? [];
+  if (!stack?.CreationTime || !region || !account) return undefined;
+  const table = stack.Outputs?.find(({ OutputKey }) => OutputKey === 'TableName')?.OutputValue;
+  return { account, region, createdAt: stack.CreationTime, table };
 }
 
 /** The stack as it is deployed now. One that does not exist has no resources. */
 export async function readDeployed(aws: AwsSettings, stackName: string): Promise<Stack> {
-  const body = await downloadTemplate(aws, stackName);
+  const asked = new CloudFormationClient(aws).send(new GetTemplateCommand({ StackName: stackName }));
+  const body = (await asked.catch(ifMissing))?.TemplateBody;
   if (!body) return { resources: {}, settings: {} };
   const stack = stackIn(JSON.parse(body));
   if (stack.settings !== undefined) return stack;

@@ -1,6 +1,7 @@
 /**
- * The Serverless plugin that keeps a deploy from stripping a stack. Every way of deploying runs it inside osls, so it
- * sees the very template that would be sent, and reads the stack with the credentials that would send it.
+ * The Serverless plugin that keeps a deploy from stripping a stack, and a removal from leaving long polls behind. Every
+ * way of deploying runs it inside osls, so it sees the very template that would be sent, and reads the stack with the
+ * credentials that would send it.
  */
 
 import { readFile, writeFile } from 'node:fs/promises';
@@ -8,11 +9,13 @@ import lessThan from 'semver/functions/lt.js';
 import { CONFIG_FILE } from '../../shared/config/load.ts';
 import { InputError, messageOf, OperationError } from '../../shared/errors.ts';
 import type { AwsSettings } from '../../shared/runtime/runtime.ts';
+import { awsOf } from '../aws.ts';
 import { note, plain, print, warn } from '../output.ts';
-import { confirmed } from '../terminal.ts';
+import { confirmed, onTerminal } from '../terminal.ts';
 import { readDeployed, settingsInZip, stackIn } from './deployed.ts';
 import { PLAN_FILE_VARIABLE } from './files.ts';
 import { describePlan, type Plan, planOf, removalsOf } from './plan.ts';
+import { planRemoval } from './removal.ts';
 
 /** The parts of osls that kubenudge's plugins use. It ships no types. */
 export interface Serverless {
@@ -39,6 +42,7 @@ export interface Serverless {
 export interface ServerlessOptions {
   readonly yes?: boolean;
   readonly 'dry-run'?: boolean;
+  readonly 'leave-polls'?: boolean;
   readonly param?: readonly string[];
 }
 
@@ -70,9 +74,6 @@ export function decide(plan: Plan | undefined, { settingsFile, yes, terminal }: 
   return { action: terminal ? 'ask' : 'deploy', warnings };
 }
 
-/** Some CI systems give a job a terminal, with nobody at it. */
-const onTerminal = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true && !process.env.CI;
-
 export default class Preflight {
   readonly commands = {
     deploy: {
@@ -81,11 +82,15 @@ export default class Preflight {
         yes: { type: 'boolean', usage: 'Deploy without a question, even if there is no settings file' },
       },
     },
+    remove: {
+      options: { 'leave-polls': { type: 'boolean', usage: 'Remove the stack even if objects keep their long polls' } },
+    },
   };
 
   readonly hooks: Record<string, () => Promise<void>> = {
     // The template is compiled by now, and nothing in AWS has been touched.
     'before:aws:deploy:deploy:createStack': () => this.withPlainErrors(() => this.review()),
+    'before:remove:remove': () => this.withPlainErrors(() => this.takePollsBack()),
   };
 
   protected readonly serverless: Serverless;
@@ -106,6 +111,22 @@ export default class Preflight {
     }
   }
 
+  private async awsSettings(): Promise<AwsSettings> {
+    const aws = this.serverless.getProvider('aws');
+    return (await aws.getAwsSdkV3Config?.()) ?? awsOf({ region: aws.getRegion(), profile: aws.getProfile() });
+  }
+
+  private async takePollsBack(): Promise<void> {
+    if (this.options['leave-polls']) return;
+    const aws = this.serverless.getProvider('aws');
+    const { credentials } = await this.awsSettings();
+    const destination = { stage: aws.getStage(), region: aws.getRegion(), profile: aws.getProfile(), credentials };
+    const removal = await planRemoval(destination);
+    if (!removal) return;
+    for (const warning of removal.warnings) warn(warning);
+    await removal.takePollsBack();
+  }
+
   private async review(): Promise<void> {
     const { service } = this.serverless;
     const aws = this.serverless.getProvider('aws');
@@ -115,8 +136,7 @@ export default class Preflight {
 
     const next = stackIn(service.provider.compiledCloudFormationTemplate);
     const settings = next.settings ?? settingsInZip(await readFile(service.getFunction('route').package.artifact));
-    const client = (await aws.getAwsSdkV3Config?.()) ?? { region: aws.getRegion(), profile: aws.getProfile() };
-    const deployed = await readDeployed(client, stackName).catch((cause: unknown) => {
+    const deployed = await readDeployed(await this.awsSettings(), stackName).catch((cause: unknown) => {
       const problem = `cannot read the stack ${stackName}: ${messageOf(cause)}`;
       if (dryRun) throw new OperationError(problem, { cause });
       // A role that was made for deploying may not be allowed cloudformation:GetTemplate.

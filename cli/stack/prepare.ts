@@ -2,7 +2,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { FUNCTIONS } from '../../infra/deployment.ts';
 import { buildBundle, buildCli } from './bundle.ts';
-import { packageFile, prebuilt } from './files.ts';
+import { POD_PROGRAMS, packageFile, prebuilt } from './files.ts';
 
 for (const folder of ['dist/cli', 'dist/functions']) {
   await rm(packageFile(folder), { recursive: true, force: true });
@@ -10,7 +10,7 @@ for (const folder of ['dist/cli', 'dist/functions']) {
 }
 
 await Promise.all([
-  ...([...FUNCTIONS, 'preflight', 'guard'] as const).map(async (name) =>
+  ...([...FUNCTIONS, 'preflight', ...POD_PROGRAMS] as const).map(async (name) =>
     writeFile(prebuilt(name), await buildBundle(name)),
   ),
   buildCli('dist/cli'),

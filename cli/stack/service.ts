@@ -1,13 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { parseDocument } from 'yaml';
 import { variable } from '../../infra/cloudformation.ts';
 import { functionsOf } from '../../infra/deployment.ts';
 import { type Folders, generate } from '../../infra/generate.ts';
+import { stackName } from '../../infra/names.ts';
 import { record } from '../../infra/stack/record.ts';
 import { messageOf, OperationError } from '../../shared/errors.ts';
 import { SETTINGS_FILE } from '../../shared/runtime/stack.ts';
@@ -78,11 +80,33 @@ export async function writeTemplates(): Promise<void> {
   await rm(scratch, { recursive: true });
 }
 
-/** Runs a command of osls, the open-source Serverless Framework, on the service in the stack's folder. */
-export async function osls(command: string, flags: readonly string[] = [], env: NodeJS.ProcessEnv = {}): Promise<void> {
+/** Empties the stack's bucket and deletes the stack. osls needs only its name for that, so no settings are read. */
+export async function deleteStack(stage: string, region: string, profile: string | undefined): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'kubenudge-'));
+  const service = { service: 'kubenudge', provider: { name: 'aws', stage, region, stackName: stackName(stage) } };
+  try {
+    await writeFile(join(folder, 'serverless.json'), JSON.stringify(service));
+    await osls('remove', { folder, profile });
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+interface OslsOptions {
+  /** The service's folder. */
+  readonly folder?: string;
+  readonly profile?: string;
+  readonly flags?: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+/** Runs a command of osls, the open-source Serverless Framework. */
+export async function osls(command: string, options: OslsOptions = {}): Promise<void> {
+  const { folder = STACK_FOLDER, profile, flags = [], env } = options;
   const program = createRequire(import.meta.url).resolve('osls/bin/serverless.js');
-  const child = spawn(process.execPath, [program, command, ...flags], {
-    cwd: STACK_FOLDER,
+  const args = [program, command, ...(profile ? [`--aws-profile=${profile}`] : []), ...flags];
+  const child = spawn(process.execPath, args, {
+    cwd: folder,
     env: { ...process.env, ...env },
     // All that it prints is progress, so none of it goes to standard output.
     stdio: ['inherit', 2, 2],

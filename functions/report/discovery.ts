@@ -100,7 +100,8 @@ async function endRound(context: WorkerDiscovery, cluster: string, round: Round)
   // the alarm.
   const otherRules = `the worker's key rules (${round.rules}) are not the stack's (${context.rules}); give it the stack's version and settings`;
   const error =
-    otherVersionOf({ workerProtocol: round.protocol }) ?? (round.rules === context.rules ? undefined : otherRules);
+    otherVersionOf({ cluster, workerProtocol: round.protocol }) ??
+    (round.rules === context.rules ? undefined : otherRules);
   const failingKinds = syncs.filter((sync) => sync.error !== undefined).length;
   const behind = missing.length > 0 || relist.some((id) => ours.get(id)?.error === undefined);
   const failed = error !== undefined || (failingKinds > 0 && failingKinds === syncs.length);
@@ -131,7 +132,7 @@ async function recordSync(
   if (sent.protocol === last?.workerProtocol) return;
 
   // The worker is new or has changed its version. It now either gets its backlog, or is told why it does not.
-  const reason = otherVersionOf({ workerProtocol: sent.protocol });
+  const reason = otherVersionOf({ cluster, workerProtocol: sent.protocol });
   if (!reason) await wakeDrain(queues, cluster);
   else if ((sent.protocol ?? 1) >= FIRST_TO_KNOW_REFUSAL)
     await sendSyncCommand(queues, cluster, { type: 'refused', reason });

@@ -48,8 +48,16 @@ export const tokenSecret = ({ namespace, name }: ServiceAccount): Manifest =>
     { type: 'kubernetes.io/service-account-token' },
   );
 
-/** The input of `aws eks create-access-entry` that puts one IAM role in kubenudge's group and grants it no more. */
-export const eksAccessEntry = (clusterArn: string, principalArn: string) => ({
+/** The input of EKS's CreateAccessEntry. */
+export interface AccessEntry {
+  readonly clusterName: string;
+  readonly principalArn: string;
+  readonly type: 'STANDARD';
+  readonly kubernetesGroups: string[];
+}
+
+/** Puts one IAM role in kubenudge's group, and grants it no more. */
+export const eksAccessEntry = (clusterArn: string, principalArn: string): AccessEntry => ({
   clusterName: eksClusterOf(clusterArn).name,
   principalArn,
   type: 'STANDARD',

@@ -1,7 +1,6 @@
 /** The Lease, and the CronJob that takes long polls back when no stack renews it. */
 import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { LEASE, LEASE_PERIOD } from '../../shared/model/lease.ts';
-import { SETTINGS_FILE } from '../../shared/runtime/stack.ts';
 import { serviceAccountManifest } from './access.ts';
 import { guardPolicy } from './admission.ts';
 import { CONTAINER_SECURITY, mountedProgram, NODE_IMAGE, POD_SECURITY } from './pod.ts';
@@ -28,9 +27,7 @@ export function guardManifests(setup: GuardSetup): Manifest[] {
   const { stack, namespace, groups, image = NODE_IMAGE, bundle, settings } = setup;
   const metadata = { name: GUARD, namespace };
   const guard: ServiceAccount = { kind: 'ServiceAccount', ...metadata };
-  const { configMap, container, volume } = mountedProgram(metadata, bundle, {
-    [SETTINGS_FILE]: JSON.stringify(settings),
-  });
+  const { configMaps, container, volumes } = mountedProgram(metadata, bundle, settings);
   const resources = { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } };
   const pod = {
     serviceAccountName: GUARD,
@@ -38,7 +35,7 @@ export function guardManifests(setup: GuardSetup): Manifest[] {
     nodeSelector: { 'kubernetes.io/os': 'linux' },
     securityContext: POD_SECURITY,
     containers: [{ name: 'guard', image, ...container, resources, securityContext: CONTAINER_SECURITY }],
-    volumes: [volume],
+    volumes,
   };
   const labels = { 'app.kubernetes.io/name': NAME, 'app.kubernetes.io/component': 'guard' };
   const job = {
@@ -59,7 +56,7 @@ export function guardManifests(setup: GuardSetup): Manifest[] {
     ...guardPolicy(guard),
     ...guardRights(guard, stack, groups),
     serviceAccountManifest(guard),
-    configMap,
+    ...configMaps,
     manifest('batch/v1', 'CronJob', metadata, { spec }),
   ];
 }

@@ -8,6 +8,9 @@ import { GUARD, type Manifest, manifest, NAME, type Subject } from './subject.ts
 
 const RBAC = 'rbac.authorization.k8s.io';
 
+/** The role that says which API groups a stack may read and patch. */
+export const CLUSTER_ROLE = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', plural: 'clusterroles', name: NAME };
+
 /** What is wrong with granting rights on a whole API group, if anything. */
 function objectionTo(group: string): string | undefined {
   if (['', 'core', 'v1'].includes(group)) return 'is the core group, which holds Secrets';
@@ -42,7 +45,7 @@ export function clusterRole(groups: readonly string[], events = false): Manifest
     rules.push({ apiGroups: [PACKAGE_GROUP], resources, verbs: ['list'] });
   }
   if (events) rules.push(EVENTS_RULE);
-  return manifest(`${RBAC}/v1`, 'ClusterRole', { name: NAME }, { rules });
+  return manifest(CLUSTER_ROLE.apiVersion, CLUSTER_ROLE.kind, { name: NAME }, { rules });
 }
 
 /** Binds a role to these subjects, under the role's own name. */

@@ -1,8 +1,9 @@
 /** The name of the objects that let a stack into a cluster, and of the group that an EKS access entry gives it. */
 export const NAME = 'kubenudge';
 
-/** The name of the guard's own objects. */
+/** The names of the guard's own objects, and of the worker's. */
 export const GUARD = `${NAME}-guard`;
+export const WORKER = `${NAME}-worker`;
 
 export interface ServiceAccount {
   readonly kind: 'ServiceAccount';
@@ -18,7 +19,7 @@ export const EKS_GROUP: Subject = { kind: 'Group', name: NAME };
 export interface Manifest {
   readonly apiVersion: string;
   readonly kind: string;
-  readonly metadata: { readonly name: string; readonly [field: string]: unknown };
+  readonly metadata: { readonly name: string; readonly namespace?: string; readonly [field: string]: unknown };
   readonly [field: string]: unknown;
 }
 

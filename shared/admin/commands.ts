@@ -1,6 +1,8 @@
 /** Commands that are printed for an operator to paste into a shell. */
+
 import type { Config } from '../config/schema.ts';
 import { profileFor } from '../controllers/profiles.ts';
+import type { Connection } from '../model/connection.ts';
 import { kindId, type Target } from '../model/target.ts';
 import { describeScope, type PauseScope } from '../table/control.ts';
 
@@ -41,4 +43,22 @@ export function stopCommand(config: Config, target: Target): string | undefined 
   if (name === 'crossplane') return kubectl('annotate', target, '--overwrite', 'crossplane.io/paused=true');
   const patch = suspendedBy?.split('.').reduceRight<unknown>((value, field) => ({ [field]: value }), true);
   return patch === undefined ? undefined : kubectl('patch', target, '--type=merge', '-p', JSON.stringify(patch));
+}
+
+/** The flags by which `connect` and `clusters add` name a connection. */
+export function connectionFlags(connection: Connection): string[] {
+  switch (connection.type) {
+    case 'eks':
+      return [
+        '--eks',
+        connection.arn,
+        ...(connection.roleArn ? ['--role-arn', connection.roleArn] : ['--no-role-arn']),
+      ];
+    case 'secret':
+      return ['--secret', connection.secretId];
+    case 'kubeconfig':
+      return ['--context', connection.context];
+    case 'worker':
+      return ['--worker'];
+  }
 }

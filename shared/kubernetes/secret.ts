@@ -41,9 +41,13 @@ export function parseClusterSecret(value: string): Credentials {
   return parseInput(clusterSecret, json, 'its value');
 }
 
+/** An ARN says which region a secret is in. A name does not. */
+export const regionOfSecret = (secretId: string): string | undefined =>
+  /^arn:[^:]+:secretsmanager:([^:]+):/.exec(secretId)?.[1];
+
 /** Access through one Secrets Manager secret, named or given by ARN, that holds `server`, `ca` and `token`. */
 export function secretAccess(secretId: string, runtime: Pick<Runtime, 'aws' | 'clock'>): ClusterAccess {
-  const region = /^arn:[^:]+:secretsmanager:([^:]+):/.exec(secretId)?.[1];
+  const region = regionOfSecret(secretId);
   return cachedAccess(runtime.clock, async () => {
     const secrets = new SecretsManagerClient({ ...runtime.aws('secretsmanager'), ...(region && { region }) });
     const value = await credentialStep(`reading the secret ${secretId}`, async () => {

@@ -46,11 +46,11 @@ export const WORKER_PROTOCOL = 4;
 /**
  * Why the worker that reported last gets no nudges, if it is of another version. One that names no protocol speaks 1.
  */
-export function otherVersionOf(last: Pick<ClusterSync, 'workerProtocol'> | undefined): string | undefined {
+export function otherVersionOf(last: Pick<ClusterSync, 'cluster' | 'workerProtocol'> | undefined): string | undefined {
   const { workerProtocol = 1 } = last ?? {};
   if (!last || workerProtocol === WORKER_PROTOCOL) return undefined;
   const which = `protocol ${workerProtocol}, where the stack has ${WORKER_PROTOCOL}`;
-  const fix = `apply \`kubenudge clusters manifests --worker\` with the --image of version ${manifest.version}`;
+  const fix = `run \`kubenudge connect ${last.cluster}\` with version ${manifest.version}`;
   return `the worker is of another version (${which}); its nudges wait until you ${fix}`;
 }
 

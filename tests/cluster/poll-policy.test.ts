@@ -111,7 +111,7 @@ it('doctor tells a policy that is too narrow or too wide from a sound one, and s
   await becomes('failed', /kubenudge needs it: a long poll \(denied: ValidatingAdmissionPolicy 'kubenudge'/);
   expect(await cli('doctor', '--cluster', 'prod')).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('clusters manifests --manage-polls'),
+    stdout: expect.stringContaining('kubenudge connect prod --manage-polls'),
   });
 
   // As if the annotation had been added by hand to those of a nudge.

@@ -1,12 +1,13 @@
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { queueChanged, queueObject } from '../../cli/local/sample.ts';
 import { kubeconfigText } from '../../cli/local/stand-in/certificate.ts';
 import { objectPath } from '../../shared/kubernetes/paths.ts';
-import { scratchFolder, startCli } from '../support/cli.ts';
+import { scratchFolder, startCli, startProgram } from '../support/cli.ts';
+import { kubectlApply } from '../support/guard.ts';
 import { KINDS, targetOfKind } from '../support/kinds.ts';
 import { eventually, patched, startPipeline } from '../support/pipeline.ts';
+import { podOnDisk } from '../support/pod.ts';
 import { realCluster } from '../support/test-cluster.ts';
 import { nextSync, registerWorker } from '../support/worker.ts';
 import { printManifests } from '../unit/manifests/print.ts';
@@ -25,10 +26,10 @@ afterAll(() => cluster?.close());
 
 /** Applies what `clusters manifests --worker` prints, and returns the objects by kind. */
 async function applyManifests(server) {
-  const flags = '--worker factory --image example.com/kubenudge:1 --account 123456789012 --region us-east-1';
+  const flags = '--worker factory --account 123456789012 --region us-east-1';
   const text = await printManifests([...flags.split(' '), '--stage', 'local', '--kubeconfig', server.kubeconfigFile]);
   const objects = parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
-  for (const object of objects) await server.apply(object);
+  await kubectlApply(server, objects);
   return Object.fromEntries(objects.map((object) => [object.kind, object]));
 }
 
@@ -47,16 +48,28 @@ it("the worker's pod meets the restricted Pod Security Standard, and has no unkn
   expect(await create(spec)).toMatchObject({ code: 201 });
 });
 
+const HEALTH = ['--health-address=127.0.0.1', '--health-port=0'];
+
+const asThePod = ({ program, args, options }, sqs) =>
+  startProgram(program, [...args, ...HEALTH], { ...options, env: { ...options.env, AWS_ENDPOINT_URL: sqs } });
+
+function asTheCommand({ token }, sqs) {
+  const kubeconfig = kubeconfigText('pod', { ...cluster.credentials, token });
+  const cwd = scratchFolder({ kubeconfig, 'kubenudge.yaml': 'workers: [factory]' });
+  const flags = ['--cluster=factory', '--kubeconfig=kubeconfig', `--endpoint=${sqs}`];
+  return startCli(['worker', ...flags, ...HEALTH], { cwd });
+}
+
 it.each([
-  ["the SDK's own settings", (sqs) => ({ flags: {}, env: { AWS_ENDPOINT_URL: sqs } })],
-  ['--endpoint', (sqs) => ({ flags: { endpoint: sqs }, env: {} })],
-])('under the printed manifests, a worker that finds SQS by %s discovers, nudges and stops', async (_, wayTo) => {
+  ["the pod's own command, from its ConfigMaps,", asThePod],
+  ['`kubenudge worker`', asTheCommand],
+])('under the printed manifests, %s discovers, nudges and stops', async (_, start) => {
   const { server } = cluster;
   cluster.patches.length = 0;
-  const { ConfigMap, Deployment } = await applyManifests(server);
-  const { serviceAccountName, containers } = Deployment.spec.template.spec;
-  const issued = await server.call('POST', `${NAMESPACE}/serviceaccounts/${serviceAccountName}/token`, { spec: {} });
-  const { token } = issued.body.status;
+  const { spec } = (await applyManifests(server)).Deployment.spec.template;
+  const { containers } = spec;
+  const pod = await podOnDisk(server, 'kubenudge', spec);
+  const { token } = pod;
   await server.until('the policy to take effect', async () => {
     const path = `${objectPath(targetOfKind(KINDS.queue, 'orders'))}?dryRun=All`;
     const { body } = await server.call('PATCH', path, { spec: { probe: true } }, { token });
@@ -65,21 +78,7 @@ it.each([
 
   const pipeline = await startPipeline({ settings: { workers: ['factory'], budgets: {} } });
   await registerWorker(pipeline, 'factory');
-  const folder = scratchFolder({
-    ...ConfigMap.data,
-    kubeconfig: kubeconfigText('pod', { ...server.credentials, token }),
-  });
-  const { flags, env } = wayTo(pipeline.logs.find(({ message }) => message === 'worker queues').fields.endpoint);
-  // These follow the pod's own arguments, and take the place of its volumes and its address.
-  const outsideAPod = {
-    config: join(folder, 'kubenudge.yaml'),
-    kubeconfig: join(folder, 'kubeconfig'),
-    ...flags,
-    'health-address': '127.0.0.1',
-    'health-port': 0,
-  };
-  const overrides = Object.entries(outsideAPod).map(([flag, value]) => `--${flag}=${value}`);
-  const worker = startCli([...containers[0].args, ...overrides], { env });
+  const worker = start(pod, pipeline.logs.find(({ message }) => message === 'worker queues').fields.endpoint);
   onTestFinished(() => worker.stop('SIGKILL'));
   const logs = () =>
     worker.output.stderr

@@ -3,12 +3,14 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import { mapValues } from 'es-toolkit';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { scratchFolder } from '../support/cli.ts';
 import { startMoto } from '../support/moto.ts';
+import { mountedFiles } from '../support/pod.ts';
 import { HUB } from '../unit/infra/settings.ts';
+import { followReadme } from './support/first-poll.ts';
+import { buildRuntime } from './support/lambda.ts';
 import { NO_CREDENTIALS, TEMPLATE, templateIn, withoutBuildTime } from './support/packaged.ts';
 import { node24, run, succeed } from './support/programs.ts';
 
@@ -71,12 +73,22 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
     expect(templateIn(cwd).Resources.RouteLogGroup.Properties.RetentionInDays).toBe(7);
   });
 
-  it("prints the guard's manifests, with a program that starts", async () => {
-    const flags = ['--service-account', '--group', 'sqs.aws.upbound.io', '--manage-polls', '--json'];
+  it.each([
+    ['guard', ({ kind, spec }) => kind === 'CronJob' && spec.jobTemplate.spec.template.spec],
+    ['worker', ({ kind, spec }) => kind === 'Deployment' && spec.template.spec],
+  ])('prints the manifests of the %s, with a program that starts', async (_, podOf) => {
+    const config = join(scratchFolder({ 'kubenudge.yaml': 'workers: [edge]' }), 'kubenudge.yaml');
+    const stack = ['--account', HUB.account, '--region', HUB.region, '--config', config];
+    const flags = ['--worker', 'edge', ...stack, '--group', 'sqs.aws.upbound.io', '--manage-polls', '--json'];
     const { items } = JSON.parse(await succeed(bin, ['clusters', 'manifests', ...flags], on(process.execPath)));
-    const { data, binaryData } = items.find(({ kind }) => kind === 'ConfigMap');
-    const folder = scratchFolder({ ...data, ...mapValues(binaryData, (text) => Buffer.from(text, 'base64')) });
-    const started = await run(node24(), ['start.cjs'], { cwd: folder, env: { KUBERNETES_SERVICE_HOST: '' } });
+    const pod = items.map(podOf).find(Boolean);
+    const find = (name) => items.find(({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === name);
+    const root = scratchFolder(await mountedFiles(pod, find));
+    const [{ command, workingDir }] = pod.containers;
+    const started = await run(node24(), command.slice(1), {
+      cwd: root + workingDir,
+      env: { KUBERNETES_SERVICE_HOST: '' },
+    });
     expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining('this is not a pod') });
   });
 
@@ -130,3 +142,10 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
     });
   });
 });
+
+it('from an installed package, deploy, connect and status lead to a long poll, and `serverless remove` takes it back', async () => {
+  await buildRuntime();
+  const [{ cwd }] = INSTALLATIONS;
+  const npx = (program) => (args, options) => run(join(cwd, 'node_modules', '.bin', program), args, options);
+  await followReadme({ cwd, cli: npx('kubenudge'), remove: (options) => npx('serverless')(['remove'], options) });
+}, 900_000);

@@ -188,6 +188,7 @@ export async function startApiServer(options: ControlPlaneOptions = {}) {
     kubeconfig: (contextName: string, user = 'admin') => kubeconfigText(contextName, credentialsOf(user)),
     /** Its one context is `test`. */
     kubeconfigFile: plane.write('kubeconfig', kubeconfigText('test', credentialsOf('admin'))),
+    startTokenController: plane.startTokenController,
     call,
     until,
     installCrd,

@@ -20,12 +20,13 @@ interface Options {
   env?: Record<string, string | undefined>;
 }
 
-/**
- * Starts the real CLI as a child process. `output` fills as it writes, `exited` resolves with the exit code and all
- * that it wrote, and `stop` ends it as Ctrl-C would.
- */
-export function startCli(args: readonly string[], { cwd, env }: Options = {}) {
-  const child = spawn(process.execPath, [...PROGRAM, ...args], { cwd, env: { ...process.env, ...env } });
+/** Starts the real CLI as a child process. */
+export const startCli = (args: readonly string[], options?: Options) =>
+  startProgram(process.execPath, [...PROGRAM, ...args], options);
+
+/** `output` fills as it writes, `exited` resolves with the exit code and all that it wrote, and `stop` is Ctrl-C. */
+export function startProgram(program: string, args: readonly string[], { cwd, env }: Options = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text) => {

@@ -40,7 +40,6 @@ export async function freePorts(count: number): Promise<number[]> {
 
 /** Starts etcd and kube-apiserver on loopback, and does not wait for them to be ready. */
 export async function launchControlPlane({ users = {}, tokenWebhook }: ControlPlaneOptions) {
-  const programs = { etcd: toolPath('etcd'), 'kube-apiserver': toolPath('kube-apiserver') };
   const folder = mkdtempSync(join(tmpdir(), 'kubenudge-cluster-'));
   const write = (name: string, text: string) => {
     writeFileSync(join(folder, name), text);
@@ -49,12 +48,12 @@ export async function launchControlPlane({ users = {}, tokenWebhook }: ControlPl
 
   const children = new Map<string, ChildProcess>();
   const running = (child: ChildProcess) => child.exitCode === null && child.signalCode === null;
-  const startedWith = new Map<keyof typeof programs, Record<string, unknown>>();
-  function start(name: keyof typeof programs, flags: Record<string, unknown>) {
+  const startedWith = new Map<string, Record<string, unknown>>();
+  function start(name: string, flags: Record<string, unknown>) {
     startedWith.set(name, flags);
     const log = openSync(join(folder, `${name}.log`), 'w');
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    children.set(name, spawn(programs[name], args, { stdio: ['ignore', log, log] }));
+    children.set(name, spawn(toolPath(name), args, { stdio: ['ignore', log, log] }));
     closeSync(log);
   }
   // Their data is thrown away, so there is nothing to shut down gently.
@@ -111,6 +110,16 @@ export async function launchControlPlane({ users = {}, tokenWebhook }: ControlPl
     ca: cert,
     tokens,
     write,
+    /** Runs the one controller that fills service accounts' Secrets with tokens. It opens no port. */
+    startTokenController: () =>
+      start('kube-controller-manager', {
+        kubeconfig: write('manager.yaml', kubeconfigText('manager', { server, ca: cert, token: tokens.admin })),
+        controllers: 'serviceaccount-token-controller',
+        'secure-port': 0,
+        'leader-elect': false,
+        'root-ca-file': join(folder, 'tls.crt'),
+        'service-account-private-key-file': signingKey,
+      }),
     assertRunning() {
       for (const [name, child] of children) {
         if (running(child)) continue;

@@ -1,14 +1,13 @@
-/** The guard on a real API server. No kubelet runs there, so a folder and a child process stand for its pod. */
+/** The guard on a real API server. */
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { systemClock } from '../../shared/clock.ts';
 import { configSchema } from '../../shared/config/schema.ts';
 import { runGuard } from '../../shared/guard/guard.ts';
 import { connectCluster } from '../../shared/kubernetes/client.ts';
-import { SERVICE_ACCOUNT_FOLDER } from '../../shared/kubernetes/pod.ts';
 import { LEASE } from '../../shared/model/lease.ts';
 import type { ApiServer } from './api-server.ts';
-import { scratchFolder } from './cli.ts';
+import { podOnDisk } from './pod.ts';
 
 /** Applies as client-side `kubectl apply` does: each object keeps a copy of itself, and others' fields stay. */
 export async function kubectlApply(server: ApiServer, manifests): Promise<void> {
@@ -24,28 +23,11 @@ export async function kubectlApply(server: ApiServer, manifests): Promise<void> 
 export async function guardIn(server: ApiServer, namespace = 'kubenudge') {
   const cronJob = await server.find({ apiVersion: 'batch/v1', kind: 'CronJob', namespace, name: 'kubenudge-guard' });
   const pod = cronJob.spec.jobTemplate.spec.template.spec;
-  const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${pod.serviceAccountName}/token`;
-  const { token } = (await server.call('POST', path, { spec: {} })).body.status;
-  const [{ command, workingDir, volumeMounts }] = pod.containers;
-  const files = {
-    [`${SERVICE_ACCOUNT_FOLDER}/token`]: token,
-    [`${SERVICE_ACCOUNT_FOLDER}/ca.crt`]: server.credentials.ca,
-  };
-  for (const { name, mountPath } of volumeMounts) {
-    const { configMap } = pod.volumes.find((volume) => volume.name === name);
-    const { data, binaryData } = await server.find({ apiVersion: 'v1', kind: 'ConfigMap', namespace, ...configMap });
-    for (const [file, text] of Object.entries(data)) files[`${mountPath}/${file}`] = text;
-    for (const [file, text] of Object.entries(binaryData)) files[`${mountPath}/${file}`] = Buffer.from(text, 'base64');
-  }
-  const root = scratchFolder(files);
-  const { hostname, port } = new URL(server.credentials.server);
-  const env = { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port, KUBENUDGE_POD_ROOT: root };
+  const { token, program, args: command, options } = await podOnDisk(server, namespace, pod);
 
-  /** Runs the container's command with the ConfigMap's files, on the image's major version of Node if that is at hand. */
   async function run(...args: string[]) {
-    const node = command[0] === 'node' ? (process.env.KUBENUDGE_NODE24 ?? process.execPath) : command[0];
     const output = {};
-    const child = execFile(node, [...command.slice(1), ...args], { cwd: root + workingDir, env }, (_, stdout, stderr) =>
+    const child = execFile(program, [...command, ...args], options, (_, stdout, stderr) =>
       Object.assign(output, { stderr, ...JSON.parse(stdout || '{}') }),
     );
     const [code] = await once(child, 'close');

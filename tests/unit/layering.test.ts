@@ -117,7 +117,7 @@ test('shared/model imports no other folder', () => {
 test("the worker's command loads nothing of the local stack", async () => {
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ['cli/commands/worker.ts'],
+    entryPoints: ['cli/commands/worker/command.ts'],
     bundle: true,
     packages: 'external',
     format: 'esm',

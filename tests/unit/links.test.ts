@@ -19,7 +19,7 @@ const SOURCES = [
   ...['cli', 'functions', 'infra', 'shared', 'tests', 'worker'].flatMap((folder) =>
     filesIn(folder, /\.(ts|tf|ya?ml)$/),
   ),
-  ...['Dockerfile', 'kubenudge.yaml', 'serverless.yml'],
+  ...['kubenudge.yaml', 'serverless.yml'],
 ];
 
 /** The anchors that GitHub gives a page's headings. */

@@ -1,38 +1,30 @@
 import { type Command, Option } from 'commander';
+import { inlineCommand, type NamedStack } from '../../../shared/admin/commands.ts';
 import type { ClusterView } from '../../../shared/admin/views.ts';
 import { InputError, OperationError, parseInput } from '../../../shared/errors.ts';
 import { clusterName } from '../../../shared/fields.ts';
 import { connect } from '../../admin/client.ts';
 import { describeConnection, lastSyncOf, modeOf, show } from '../../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../../admin/options.ts';
-import { registerManifests } from '../../manifests/command.ts';
 import { note, tableOf, warn } from '../../output.ts';
 import { confirmed } from '../../terminal.ts';
 import { connectionOf, WAYS } from './file.ts';
+import { type SettingOptions, settingsOf, withSettingFlags } from './flags.ts';
+import { registerManifests } from './manifests.ts';
 import { exportClusters, importClusters, removeCluster } from './transfer.ts';
 
-interface AddOptions extends AdminOptions {
+interface AddOptions extends AdminOptions, SettingOptions {
   readonly eks?: string;
   readonly secret?: string;
   readonly worker?: boolean;
   readonly context?: string;
   readonly roleArn?: string | false;
-  readonly controllerRole?: string[] | false;
-  readonly shadow?: boolean;
-  readonly managePolls?: boolean;
-  readonly events?: boolean;
-  readonly leavePolls?: boolean;
 }
 
 function way(flags: string, description: string): Option {
   const option = new Option(flags, description);
   return option.conflicts(WAYS.filter((name) => name !== option.name()));
 }
-
-const addRole = (role: string, earlier: string[] | false = []): string[] => [
-  ...(earlier || []),
-  ...role.split(/,(?=\s*arn:)/),
-];
 
 export function register(program: Command): void {
   const clusters = program
@@ -41,35 +33,21 @@ export function register(program: Command): void {
     .description('The clusters whose objects the stack discovers and nudges.');
 
   adminCommand(
-    clusters
-      .command('add')
-      .summary('register a cluster, or change its settings')
-      .description(
-        'Register a cluster, once the stack has shown that it can get in. Given again, it changes only the settings that are named.',
-      )
-      .argument('<name>', 'what to call the cluster')
-      .addOption(way('--eks <arn>', 'an EKS cluster'))
-      .addOption(way('--secret <id>', 'any cluster, by a Secrets Manager secret that holds server, ca and token'))
-      .addOption(way('--worker', 'a cluster that runs `kubenudge worker`, and is in `workers` in kubenudge.yaml'))
-      .addOption(way('--context <name>', "a context of the local stack's kubeconfig"))
-      .option('--role-arn <arn>', 'the role to assume for an EKS cluster, as for one in another account')
-      .option('--no-role-arn', 'assume no role any more')
-      .option(
-        '--controller-role <arn>',
-        "a role of this cluster's controllers, whose writes earn few nudges; repeat it for each",
-        addRole,
-      )
-      .option('--no-controller-role', 'forget the controller roles')
-      .option('--shadow', 'decide and record, but patch nothing')
-      .option('--no-shadow', 'leave shadow mode')
-      .option('--manage-polls', 'give covered objects a long poll, and take it back when cover is lost')
-      .option('--no-manage-polls', 'take all long polls back')
-      .option(
-        '--events',
-        'record who changed an object, as a Kubernetes Event on it; needs `clusters manifests --events`',
-      )
-      .option('--no-events', 'record no Kubernetes Events')
-      .option('--leave-polls', 'change the connection even if that may leave long polls in another cluster'),
+    withSettingFlags(
+      clusters
+        .command('add')
+        .summary('register a cluster, or change its settings')
+        .description(
+          'Register a cluster, once the stack has shown that it can get in. Given again, it changes only the settings that are named.',
+        )
+        .argument('<name>', 'what to call the cluster')
+        .addOption(way('--eks <arn>', 'an EKS cluster'))
+        .addOption(way('--secret <id>', 'any cluster, by a Secrets Manager secret that holds server, ca and token'))
+        .addOption(way('--worker', 'a cluster that runs `kubenudge worker`, and is in `workers` in kubenudge.yaml'))
+        .addOption(way('--context <name>', "a context of the local stack's kubeconfig"))
+        .option('--role-arn <arn>', 'the role to assume for an EKS cluster, as for one in another account')
+        .option('--no-role-arn', 'assume no role any more'),
+    ),
     {
       notes: [
         "Given `--eks`, `--secret` or `--context`, it first connects and tries get, list, watch and a dry-run patch. Rights that are missing for some kinds cause a warning. A worker's cluster cannot be checked. The other settings can be changed while the cluster is down.",
@@ -161,32 +139,30 @@ const clustersTable = (clusters: readonly ClusterView[]): string =>
     ]),
   );
 
-const nextStepFor = ({ name, connection }: ClusterView): string =>
+const nextStepFor = (stack: NamedStack, { name, connection }: ClusterView): string =>
   connection.type === 'worker'
-    ? `It syncs once its worker runs; \`kubenudge clusters manifests --worker ${name}\` prints that.`
-    : `Its first sync has begun; \`kubenudge routes sync --cluster ${name}\` waits for it.`;
+    ? `It syncs once its worker runs, which ${inlineCommand(stack, 'connect', name)} sees to.`
+    : `Its first sync has begun; ${inlineCommand(stack, 'routes', 'sync', '--cluster', name)} waits for it.`;
 
 async function add(name: string, options: AddOptions): Promise<void> {
-  const { roleArn, controllerRole, shadow, managePolls, events, leavePolls } = options;
-  const result = await connect(options)('clusters.add', {
+  const { roleArn } = options;
+  const call = connect(options);
+  const result = await call('clusters.add', {
     name,
     connection: connectionOf(options),
     roleArn: roleArn === false ? null : roleArn,
-    controllerRoles: controllerRole === false ? [] : controllerRole,
-    shadow,
-    managePolls,
-    events,
-    leavePolls,
+    ...settingsOf(options),
   });
   for (const warning of result.warnings) warn(warning);
   await show(options, result, () => clustersTable([result.cluster]));
-  if (result.created) note(nextStepFor(result.cluster));
+  if (result.created) note(nextStepFor(call, result.cluster));
 }
 
 async function list(options: AdminOptions): Promise<void> {
-  const { clusters } = await connect(options)('clusters.list', {});
+  const call = connect(options);
+  const { clusters } = await call('clusters.list', {});
   await show(options, clusters, () => clustersTable(clusters));
-  if (clusters.length === 0) note('No cluster is registered; add one with `kubenudge clusters add`.');
+  if (clusters.length === 0) note(`No cluster is registered; add one with ${inlineCommand(call, 'connect', 'NAME')}.`);
 }
 
 interface RemoveOptions extends AdminOptions {

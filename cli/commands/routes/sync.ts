@@ -16,10 +16,11 @@ interface Options extends AdminOptions {
   readonly timeout: number;
 }
 
-async function syncOne(
+/** Waits for a sync that begins after this call. One that outlasts the timeout is given as `running`. */
+export async function syncOne(
   call: Call,
   cluster: string,
-  options: Options,
+  options: Pick<Options, 'rebuild' | 'timeout'>,
   onProgress: (view: SyncView) => void,
 ): Promise<SyncView> {
   const { rebuild, timeout } = options;

@@ -1,9 +1,10 @@
 /** Whether the stack can reach a cluster and is let in: what `doctor` checks first, and `clusters add` before saving. */
 
-import { uniqBy } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Check } from '../../../shared/admin/views.ts';
 import { profileFor } from '../../../shared/controllers/profiles.ts';
+import { withheldGroups } from '../../../shared/discovery/kinds.ts';
 import { OperationError } from '../../../shared/errors.ts';
 import { textAt } from '../../../shared/json.ts';
 import { ClusterError, type ClusterFault } from '../../../shared/kubernetes/errors.ts';
@@ -14,6 +15,7 @@ import { groupOf, type KindRef, kindId, type ServedKind } from '../../../shared/
 import type { Cluster } from '../../../shared/table/control.ts';
 import { type Admin, AT_ONCE, apiOf } from '../context.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
+import { applyManifests, checkAgain, connectCommand } from './fixes.ts';
 
 /** No object has this name. RBAC is checked before the lookup, so 404 means that a verb is allowed and 403 that it is not. */
 export const PROBE_NAME = 'kubenudge-doctor-probe';
@@ -22,8 +24,8 @@ interface Stage {
   readonly stage: string;
   readonly faults: readonly ClusterFault[];
   readonly passed: string;
-  /** By the type of connection, or else `other`. */
-  readonly fix: Partial<Record<Connection['type'], string>> & { readonly other: string };
+  /** By the type of connection, or else `other`. `connect` is the command that connects the cluster again. */
+  fix(connect: string): Partial<Record<Connection['type'], string>> & { readonly other: string };
 }
 
 /** In the order in which a call passes them. */
@@ -32,44 +34,45 @@ const STAGES: readonly Stage[] = [
     stage: 'credentials',
     faults: ['no-credentials'],
     passed: "the cluster's address and a credential were obtained",
-    fix: {
+    fix: () => ({
       eks: "check the ARN; a role must trust the stack's roles, and be named kubenudge-cluster-* or be in stack.clusterRoleArns",
       secret:
         'the secret must hold server, ca and token, and be named kubenudge/STAGE/* or be in stack.clusterSecretIds',
       other: 'name a context of the kubeconfig that `kubenudge local` was started with',
-    },
+    }),
   },
   {
     stage: 'network',
     faults: ['unreachable', 'throttled', 'not-served', 'unexpected'],
     passed: 'the API server answers',
-    fix: {
+    fix: () => ({
       other:
         'let the functions reach the API server (stack.vpc, security groups, public access CIDRs), or run a worker',
-    },
+    }),
   },
   {
     stage: 'tls',
     faults: ['untrusted'],
     passed: "the API server's certificate is trusted",
-    fix: { other: "give the cluster's own CA, and an address that its certificate names; look for a proxy in between" },
+    fix: () => ({
+      other: "give the cluster's own CA, and an address that its certificate names; look for a proxy in between",
+    }),
   },
   {
     stage: 'identity',
     faults: ['unauthenticated', 'forbidden'],
     passed: 'the API server accepts the credential',
-    fix: {
-      eks: 'create the access entries that `kubenudge clusters manifests` prints',
-      other: 'the token has expired or been revoked; store a new one',
-    },
+    fix: (connect) => ({
+      eks: `run ${connect} to make the access entries; in another account, the template of the role makes its entry`,
+      secret: `the token has expired or been revoked; run ${connect} to store a new one`,
+      other: 'the token has expired or been revoked; renew it in the kubeconfig',
+    }),
   },
 ];
 
 export const ACCESS_STAGES = STAGES.map(({ stage }) => stage);
 
-export const APPLY_MANIFESTS = 'apply what `kubenudge clusters manifests` prints';
-
-/** A check for each stage of a call, and the kinds that discovery would list if the call got through. */
+/** A check for each stage of a call, and the kinds that the settings want if the call got through. */
 export async function checkConnectivity(
   admin: Admin,
   cluster: Cluster,
@@ -81,7 +84,8 @@ export async function checkConnectivity(
     const at = error instanceof ClusterError ? STAGES.findIndex(({ faults }) => faults.includes(error.fault)) : -1;
     if (!(error instanceof ClusterError) || at < 0) throw error;
     const checks = STAGES.map(({ stage, fix, ...each }, index) => {
-      if (index === at) return failed(stage, error.message, fix[cluster.connection.type] ?? fix.other);
+      const fixes = fix(connectCommand(admin, cluster));
+      if (index === at) return failed(stage, error.message, fixes[cluster.connection.type] ?? fixes.other);
       return index < at ? passed(stage, each.passed) : skipped(stage, 'an earlier stage failed');
     });
     return { checks };
@@ -127,15 +131,17 @@ export async function checkRights(
   cluster: Cluster,
   served: readonly ServedKind[],
   inUse: readonly (KindRef & { namespace?: string })[] = [],
-): Promise<{ check: Check; usable: number }> {
-  const samples = uniqBy(served, groupOf).map((kind) => ({
+): Promise<{ check: Check; usable: number; granted: ServedKind[] }> {
+  const withheld = await withheldGroups(apiOf(admin, cluster), admin.config, served);
+  const granted = served.filter((kind) => !withheld.has(groupOf(kind)));
+  const samples = uniqBy(granted, groupOf).map((kind) => ({
     ...kind,
     ...(kind.namespaced && { namespace: 'default' }),
   }));
   const kinds = uniqBy([...inUse, ...samples], kindId);
   if (kinds.length === 0) {
     const fix = 'install a provider or an ACK controller, or add manual routes';
-    return { check: warning('rbac', 'the cluster serves no Crossplane or ACK kind', fix), usable: 0 };
+    return { check: warning('rbac', 'the cluster serves no Crossplane or ACK kind', fix), usable: 0, granted };
   }
   const listed = new Set(served.map(kindId));
   const results = await pMap(kinds, (kind) => tryVerbs(admin, cluster, kind, listed.has(kindId(kind))), AT_ONCE);
@@ -145,14 +151,22 @@ export async function checkRights(
   const unanswered = results.flatMap((result) => result.unanswered);
   const usable = kinds.length - refusals.length;
   if (refusals.length > 0) {
-    const fix = `${APPLY_MANIFESTS} for these groups, or put them in exclude.kinds`;
-    return { check: failed('rbac', `may not ${someOf(refusals, '; ')}`, fix), usable };
+    // `connect` finds the groups of the kinds that discovery lists. Those of manual routes have to be named.
+    const unlisted = results.filter(({ kind, refused }) => refused.length > 0 && !listed.has(kindId(kind)));
+    const flags = uniq(unlisted.map(({ kind }) => groupOf(kind))).flatMap((group) => ['--group', group]);
+    const fix = `${applyManifests(admin, cluster, ...flags)}, or put these kinds in exclude.kinds`;
+    return { check: failed('rbac', `may not ${someOf(refusals, '; ')}`, fix), usable, granted };
   }
   if (unanswered.length > 0) {
     const detail = `could not find out whether it may ${someOf(unanswered, '; ')}`;
-    return { check: warning('rbac', detail, 'mend the cause, then run `kubenudge doctor`'), usable };
+    return { check: warning('rbac', detail, checkAgain(admin, cluster)), usable, granted };
   }
-  return { check: passed('rbac', `may read and patch the ${kinds.length} kinds that were tried`), usable };
+  const rest = withheld.size > 0 ? `; it is not granted ${someOf([...withheld])}, whose kinds are of no cloud` : '';
+  return {
+    check: passed('rbac', `may read and patch the ${kinds.length} kinds that were tried${rest}`),
+    usable,
+    granted,
+  };
 }
 
 /** Throws unless the cluster lets us in and lets us use some kind. What falls short of that comes back as warnings. */

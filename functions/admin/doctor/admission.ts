@@ -8,8 +8,8 @@ import { objectPath } from '../../../shared/kubernetes/paths.ts';
 import { kindId, type Target } from '../../../shared/model/target.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import { type Admin, AT_ONCE, apiOf } from '../context.ts';
-import { APPLY_MANIFESTS } from './access.ts';
 import { passed, skipped, someOf } from './checks.ts';
+import { applyManifests, checkAgain } from './fixes.ts';
 
 const STAGE = 'admission';
 const PROBE = 'kubenudge.io/doctor-probe';
@@ -18,41 +18,42 @@ const PROBE = 'kubenudge.io/doctor-probe';
 const SLOW = 3 * SECOND;
 
 /** What can be wrong, the worst first. The text is followed by the kinds that it holds for. */
-const PROBLEMS = [
-  {
-    name: 'refused',
-    result: 'failed',
-    text: 'a nudge is refused for',
-    fix: `if the policy is kubenudge's, it lacks an annotation: ${APPLY_MANIFESTS}; if not, exempt kubenudge from it`,
-  },
-  {
-    name: 'broken',
-    result: 'failed',
-    text: 'a nudge fails for',
-    fix: 'look for an admission webhook that is down or too slow, and mend it or exempt kubenudge from it',
-  },
-  {
-    name: 'unguarded',
-    result: 'failed',
-    text: 'nothing stops kubenudge from changing more than its annotation on',
-    fix: `${APPLY_MANIFESTS}; its policy needs Kubernetes 1.30`,
-  },
-  {
-    name: 'slow',
-    result: 'warning',
-    text: 'a nudge is slow to be admitted for',
-    fix: 'look for a slow admission webhook, and exempt kubenudge from it',
-  },
-  {
-    name: 'unchecked',
-    result: 'warning',
-    text: 'could not be checked for',
-    fix: 'mend the cause, then run `kubenudge doctor` again',
-  },
-] as const;
+const problemsIn = (admin: Admin, cluster: Cluster) =>
+  [
+    {
+      name: 'refused',
+      result: 'failed',
+      text: 'a nudge is refused for',
+      fix: `if the policy is kubenudge's, it lacks an annotation: ${applyManifests(admin, cluster)}; if not, exempt kubenudge from it`,
+    },
+    {
+      name: 'broken',
+      result: 'failed',
+      text: 'a nudge fails for',
+      fix: 'look for an admission webhook that is down or too slow, and mend it or exempt kubenudge from it',
+    },
+    {
+      name: 'unguarded',
+      result: 'failed',
+      text: 'nothing stops kubenudge from changing more than its annotation on',
+      fix: `${applyManifests(admin, cluster)}; its policy needs Kubernetes 1.30`,
+    },
+    {
+      name: 'slow',
+      result: 'warning',
+      text: 'a nudge is slow to be admitted for',
+      fix: 'look for a slow admission webhook, and exempt kubenudge from it',
+    },
+    {
+      name: 'unchecked',
+      result: 'warning',
+      text: 'could not be checked for',
+      fix: checkAgain(admin, cluster),
+    },
+  ] as const;
 
 interface Finding {
-  readonly problem: (typeof PROBLEMS)[number]['name'];
+  readonly problem: ReturnType<typeof problemsIn>[number]['name'];
   readonly target: Target;
   readonly detail?: string;
 }
@@ -96,7 +97,7 @@ export async function checkAdmission(admin: Admin, cluster: Cluster, samples: re
   if (all.length === 0) return passed(STAGE, 'a nudge is admitted, and a change to a label is refused');
 
   const findings = all.filter(({ problem }) => problem !== 'unguarded' || cluster.connection.type !== 'kubeconfig');
-  const problems = PROBLEMS.flatMap(({ name, result, text, fix }) => {
+  const problems = problemsIn(admin, cluster).flatMap(({ name, result, text, fix }) => {
     const kinds = findings
       .filter(({ problem }) => problem === name)
       .map(({ target, detail }) => (detail ? `${kindId(target)} (${detail})` : kindId(target)));

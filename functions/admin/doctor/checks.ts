@@ -1,3 +1,4 @@
+import { someOf as abridged } from '../../../shared/abridge.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 
 const NAMES_SHOWN = 5;
@@ -13,5 +14,4 @@ export const warning = (stage: string, detail: string, fix: string): Check => ({
 export const failed = (stage: string, detail: string, fix: string): Check => ({ stage, result: 'failed', detail, fix });
 
 /** A few of many, on one line. */
-export const someOf = (all: readonly string[], separator = ', '): string =>
-  all.slice(0, NAMES_SHOWN).join(separator) + (all.length > NAMES_SHOWN ? ` and ${all.length - NAMES_SHOWN} more` : '');
+export const someOf = (all: readonly string[], separator?: string): string => abridged(all, NAMES_SHOWN, separator);

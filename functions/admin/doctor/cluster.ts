@@ -1,10 +1,11 @@
 import { partition, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { collect } from '../../../shared/collections.ts';
 import { profileFor } from '../../../shared/controllers/profiles.ts';
 import { isFault } from '../../../shared/kubernetes/errors.ts';
-import { groupOf, kindId, type Target } from '../../../shared/model/target.ts';
+import { groupOf, kindId, type Target, targetId } from '../../../shared/model/target.ts';
 import { readAnswers, silencesOf } from '../../../shared/table/answers.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import { entriesOf } from '../../../shared/table/inventory.ts';
@@ -16,6 +17,7 @@ import { syncProblem } from '../lookup/reasons.ts';
 import { ACCESS_STAGES, checkConnectivity, checkRights } from './access.ts';
 import { checkAdmission } from './admission.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
+import { applyManifests } from './fixes.ts';
 import { checkGuard } from './guard.ts';
 import { checkNudgeFunction } from './nudge-function.ts';
 import { checkPollPolicy } from './poll-policy.ts';
@@ -41,6 +43,9 @@ export const diagnoseCluster: Operation<'doctor.cluster'> = async (admin, { clus
   return { checks: shown.map((check) => ({ ...check, cluster: name })) };
 };
 
+const syncCommand = (admin: Admin, { name }: Cluster): string =>
+  inlineCommand(admin, 'routes', 'sync', '--cluster', name);
+
 /** One target of each kind and version that has routes. */
 async function samplesOf({ table }: Admin, cluster: string, syncs: readonly KindSync[]): Promise<Target[]> {
   async function firstOf({ kind }: KindSync): Promise<Target[]> {
@@ -63,10 +68,10 @@ async function checkLive(admin: Admin, cluster: Cluster, samples: readonly Targe
   const { checks, kinds } = await checkConnectivity(admin, cluster);
   if (!kinds) return [...checks, ...skip([], 'an earlier stage failed')];
   const { served, problems } = await checkVersions(admin, cluster, samples);
-  const { check } = await checkRights(admin, cluster, kinds, served);
+  const { check, granted } = await checkRights(admin, cluster, kinds, served);
   const admission = await checkAdmission(admin, cluster, served);
   const polls = await checkPollPolicy(admin, cluster, served);
-  return [...checks, ...problems, check, admission, polls, await checkNudgeFunction(admin, cluster, kinds, served)];
+  return [...checks, ...problems, check, admission, polls, await checkNudgeFunction(admin, cluster, granted, served)];
 }
 
 /** Finds the routes whose version the cluster no longer serves, and gives one sample of each kind at a version that it does. */
@@ -90,16 +95,15 @@ async function checkVersions(admin: Admin, cluster: Cluster, samples: readonly T
   });
 
   const [moved, uninstalled] = partition(unserved, (target) => versions.has(kindId(target)));
+  const listRoutes = inlineCommand(admin, 'routes', 'list', '--cluster', cluster.name);
   const problems: Check[] = [];
   if (uninstalled.length > 0) {
     const detail = `routes lead to ${someOf(uninstalled.map(kindId))}, which the cluster does not serve`;
-    problems.push(
-      failed('versions', detail, 'install the kind again, or remove its routes with `kubenudge routes remove`'),
-    );
+    problems.push(failed('versions', detail, `install the kind again, or remove the routes that ${listRoutes} shows`));
   }
   if (moved.length > 0) {
     const names = moved.map((target) => `${target.kind} ${target.apiVersion} (now ${versions.get(kindId(target))})`);
-    const fix = 'run `kubenudge routes sync`, and `kubenudge routes add` again for each manual route';
+    const fix = `run ${syncCommand(admin, cluster)}, and add each manual route again that ${listRoutes} shows`;
     problems.push(warning('versions', `routes name a version that is no longer served: ${someOf(names)}`, fix));
   }
   return { served: uniqBy(served, kindId), problems };
@@ -110,30 +114,35 @@ async function checkDiscovery(admin: Admin, cluster: Cluster, syncs: readonly Ki
   if (!problem) return passed('discovery', `objects: ${sumOf(syncs, 'objects')}, routes: ${sumOf(syncs, 'routes')}`);
   const kinds = failingKindsOf(syncs).map(({ kind, error }) => `${kind} (${error})`);
   const fix = isWorker(cluster)
-    ? "check that the cluster's worker runs, at the stack's version, and read its log"
-    : `mend the cause, then run \`kubenudge routes sync --cluster ${cluster.name}\``;
+    ? `read the log of the cluster's worker; to install it at the stack's version, ${applyManifests(admin, cluster)}`
+    : `mend the cause, then run ${syncCommand(admin, cluster)}`;
   return failed('discovery', kinds.length > 0 ? `${problem}: ${someOf(kinds)}` : problem, fix);
 }
 
 /** Nothing that we may read shows a feature gate, so the evidence is whether the controllers answer nudges. */
-async function checkGate({ config, table }: Admin, cluster: Cluster, samples: readonly Target[]): Promise<Check> {
+async function checkGate(admin: Admin, cluster: Cluster, samples: readonly Target[]): Promise<Check> {
+  const { config, table } = admin;
   const stage = 'ack-gate';
   const gated = samples.flatMap((target) => {
     const { gate } = profileFor(config, target);
-    return gate ? { group: groupOf(target), gate } : [];
+    return gate ? { group: groupOf(target), gate, target } : [];
   });
   const gate = gated[0]?.gate;
   if (!gate) return skipped(stage, 'no ACK object has a route');
   const groups = [...new Set(gated.map(({ group }) => group))];
   const answers = new Map((await readAnswers(table, cluster.name)).map((each) => [each.group, each]));
+  const tryOne = ([group]: readonly string[]): string => {
+    const sample = gated.filter((each) => each.group === group).slice(0, 1);
+    return inlineCommand(admin, 'nudge', ...sample.map(({ target }) => targetId(target)), '--wait');
+  };
 
   const silent = groups.filter((group) => silencesOf(answers.get(group)) > 0);
   if (silent.length > 0) {
     const owed = Math.max(...silent.map((group) => silencesOf(answers.get(group))));
-    const fix = `run the controller (ACK runtime v0.62 or later) with the Helm value featureGates.${gate}=true, then \`kubenudge nudge --wait\` one of its objects${owed > 1 ? `, ${owed} times` : ''}`;
+    const fix = `run the controller (ACK runtime v0.62 or later) with the Helm value featureGates.${gate}=true, then run ${tryOne(silent)}${owed > 1 ? `, ${owed} times` : ''}`;
     return failed(stage, `nudges went unanswered in ${someOf(silent)}`, fix);
   }
   const unproven = groups.filter((group) => answers.get(group)?.silences === undefined);
   if (unproven.length === 0) return passed(stage, `nudges are answered in ${someOf(groups)}`);
-  return skipped(stage, `no nudge has shown it yet in ${someOf(unproven)}; \`kubenudge nudge --wait\` tries one`);
+  return skipped(stage, `no nudge has shown it yet in ${someOf(unproven)}; ${tryOne(unproven)} tries one`);
 }

@@ -4,11 +4,9 @@ import type { Cluster } from '../../../shared/table/control.ts';
 import type { Admin } from '../context.ts';
 import { guardViewOf } from '../lookup/guard.ts';
 import { failed, passed, warning } from './checks.ts';
+import { applyManifests } from './fixes.ts';
 
 const STAGE = 'guard';
-
-const FIX =
-  'apply what `kubenudge clusters manifests --manage-polls` prints, and read the log of the CronJob kubenudge-guard';
 
 function describe({ state, checkedInAt, renewedAt, error }: GuardView): string {
   const facts = [`last check-in: ${checkedInAt ?? 'none seen'}`, `last renewal: ${renewedAt ?? 'none'}`];
@@ -20,16 +18,17 @@ export async function checkGuard(admin: Admin, cluster: Cluster): Promise<Check[
   const guard = await guardViewOf(admin, cluster);
   if (!guard) return [];
   const detail = describe(guard);
+  const fix = `${applyManifests(admin, cluster)}, and read the log of the CronJob kubenudge-guard`;
   switch (guard.state) {
     case 'present':
       return [passed(STAGE, detail)];
     case 'awaited':
-      return [warning(STAGE, detail, `wait ten minutes; if that does not help, ${FIX}`)];
+      return [warning(STAGE, detail, `wait ten minutes; if that does not help, ${fix}`)];
     case 'releasing':
       return [
         failed(STAGE, detail, 'mend what keeps the Lease from being renewed; long polls then return by themselves'),
       ];
     case 'missing':
-      return [failed(STAGE, detail, FIX)];
+      return [failed(STAGE, detail, fix)];
   }
 }

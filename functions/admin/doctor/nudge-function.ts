@@ -10,8 +10,9 @@ import { groupOf, kindId, type ServedKind, type Target } from '../../../shared/m
 import { FUNCTION_TIMEOUTS } from '../../../shared/runtime/stack.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import type { Admin } from '../context.ts';
-import { APPLY_MANIFESTS, PROBE_NAME } from './access.ts';
+import { PROBE_NAME } from './access.ts';
 import { failed, passed, skipped, someOf } from './checks.ts';
+import { applyManifests } from './fixes.ts';
 import { stageOf } from './rules.ts';
 
 const STAGE = 'nudge-function';
@@ -37,10 +38,11 @@ async function invokeTrial(admin: Admin, request: TrialRequest): Promise<TrialRe
  */
 export async function checkNudgeFunction(
   admin: Admin,
-  { name: cluster, connection }: Cluster,
+  registered: Cluster,
   served: readonly ServedKind[],
   samples: readonly Target[],
 ): Promise<Check> {
+  const { name: cluster, connection } = registered;
   const probes = served.map((kind) => ({
     ...kind,
     cluster,
@@ -58,8 +60,8 @@ export async function checkNudgeFunction(
       );
     const fix =
       connection.type === 'eks'
-        ? `give the role of the nudge function an access entry, or let it assume --role-arn; ${APPLY_MANIFESTS}`
-        : `check that the role of the nudge function may read the cluster's secret, and ${APPLY_MANIFESTS}`;
+        ? `give the role of the nudge function an access entry, or let it assume --role-arn; ${applyManifests(admin, registered)}`
+        : `check that the role of the nudge function may read the cluster's secret, and ${applyManifests(admin, registered)}`;
     const details = failures.map(({ target, error }) => `${kindId(target)} (${error})`);
     return failed(STAGE, `under its own role, it cannot nudge ${someOf(details)}`, fix);
   } catch (error) {

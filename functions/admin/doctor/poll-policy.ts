@@ -1,4 +1,5 @@
 /** What a cluster's admission policies let kubenudge do to poll intervals. All are dry runs. */
+
 import type { Check } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { formatOwnPoll, POLL_ANNOTATION, POLL_BOUNDS, pollSetBy } from '../../../shared/controllers/poll-interval.ts';
@@ -10,6 +11,7 @@ import type { KubeObject, Target } from '../../../shared/model/target.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import { type Admin, apiOf } from '../context.ts';
 import { failed, passed, skipped, warning } from './checks.ts';
+import { applyManifests, checkAgain, connectCommand } from './fixes.ts';
 
 const STAGE = 'poll-policy';
 
@@ -85,9 +87,9 @@ async function tryProbe(admin: Admin, cluster: Cluster, probe: Probe, found: Map
 
 const listed = (trials: readonly Trial[]): string => trials.map(({ what }) => what).join(', ');
 
-function checkOf(cluster: Cluster, trials: readonly Trial[], fault: string | undefined): Check {
+function checkOf(admin: Admin, cluster: Cluster, trials: readonly Trial[], fault: string | undefined): Check {
   const that = (outcome: Trial['outcome']): Trial[] => trials.filter((trial) => trial.outcome === outcome);
-  const apply = `apply what \`kubenudge clusters manifests${cluster.managePolls ? ' --manage-polls' : ''}\` prints`;
+  const apply = applyManifests(admin, cluster);
   const needed = that('refused').filter(({ admit }) => admit);
   if (needed.length > 0) {
     const fix = `${apply}; if the policy is not kubenudge's, exempt kubenudge from it`;
@@ -100,13 +102,13 @@ function checkOf(cluster: Cluster, trials: readonly Trial[], fault: string | und
   const [grant] = trials;
   if (excess.some((trial) => trial !== grant)) return failed(STAGE, `nothing stops: ${listed(excess)}`, apply);
   if (excess.length > 0) {
-    const fix = `run \`kubenudge clusters add ${cluster.name} --manage-polls\`, or ${apply} without that flag`;
+    const fix = `run ${connectCommand(admin, cluster, '--manage-polls')} to have long polls, or else ${apply}`;
     return warning(STAGE, 'the policy admits long polls, but the cluster does not manage polls', fix);
   }
   const cause = that('failed')[0]?.detail ?? (that('not-tried').length > 0 ? fault : undefined);
   if (cause) {
     const detail = `could not be checked: ${listed([...that('failed'), ...that('not-tried')])} (${cause})`;
-    return warning(STAGE, detail, 'mend the cause, then run `kubenudge doctor` again');
+    return warning(STAGE, detail, checkAgain(admin, cluster));
   }
   const groups = {
     admitted: that('admitted'),
@@ -125,5 +127,5 @@ export async function checkPollPolicy(admin: Admin, cluster: Cluster, samples: r
   if (usable.length === 0) return skipped(STAGE, 'there is no Crossplane object that a patch can be tried on');
   const { found, fault } = await findCandidates(admin, cluster, usable);
   const trials = await Promise.all(probesFor(cluster).map((probe) => tryProbe(admin, cluster, probe, found)));
-  return checkOf(cluster, trials, fault);
+  return checkOf(admin, cluster, trials, fault);
 }

@@ -1,4 +1,5 @@
 /** Compares a cluster's ProviderConfigs with its registration and with the `providerConfigs` setting. */
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { isProviderConfig } from '../../../shared/clouds/provider-configs.ts';
 import { groupBy } from '../../../shared/collections.ts';
@@ -21,7 +22,7 @@ type ConfigFacts = Pick<ProviderFacts, 'roles' | 'conflicts' | 'configsUnread'>;
 export async function checkProviderConfigs(admin: Admin, cluster: Cluster, isReachable: boolean): Promise<Check[]> {
   const facts = isReachable ? await readLive(admin, cluster) : await readProviderFacts(admin.table, cluster.name);
   const hasNothingToCompare = !facts || (facts.roles.length + facts.conflicts.length === 0 && !facts.configsUnread);
-  return hasNothingToCompare ? [] : [checkAccounts(facts), checkRoles(cluster, facts)];
+  return hasNothingToCompare ? [] : [checkAccounts(facts), checkRoles(admin, cluster, facts)];
 }
 
 async function readLive(admin: Admin, cluster: Cluster): Promise<ConfigFacts> {
@@ -51,16 +52,14 @@ const withWildcards = (roles: readonly string[]): string[] =>
     some.length > ACCOUNTS_LISTED ? wildcard : some,
   );
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
-function checkRoles({ name, controllerRoles }: Cluster, { roles, configsUnread }: ConfigFacts): Check {
+function checkRoles(admin: Admin, { name, controllerRoles }: Cluster, { roles, configsUnread }: ConfigFacts): Check {
   const stage = 'controller-role';
   const missing = withWildcards(roles.filter((role) => !controllerRoles.some((given) => samePrincipal(given, role))));
   if (missing.length > 0) {
     // The flags replace the list, so the command repeats the roles that are there.
-    const flags = [...controllerRoles, ...missing].map((role) => `--controller-role ${quoted(role)}`);
+    const flags = [...controllerRoles, ...missing].flatMap((role) => ['--controller-role', role]);
     const detail = `its ProviderConfigs assume ${someOf(missing)}, whose writes are taken for changes from outside`;
-    return warning(stage, detail, `run \`kubenudge clusters add ${name} ${flags.join(' ')}\``);
+    return warning(stage, detail, `run ${inlineCommand(admin, 'clusters', 'add', name, ...flags)}`);
   }
   if (configsUnread) return skipped(stage, configsUnread);
   return passed(stage, 'every role that a ProviderConfig names is a controller role');

@@ -2,27 +2,26 @@
 
 import { memoize, sampleSize, sumBy } from 'es-toolkit';
 import pMap from 'p-map';
-import { inlineCommand } from '../../../shared/admin/commands.ts';
+import { connectionFlags, inlineCommand } from '../../../shared/admin/commands.ts';
 import type { OutputOf } from '../../../shared/admin/operations.ts';
 import { maybeTimeView, type PollsView, type PollView, type TargetExplanation } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { collect, groupBy } from '../../../shared/collections.ts';
-import { coversKind } from '../../../shared/delivery/pauses.ts';
 import { OperationError } from '../../../shared/errors.ts';
 import type { ClusterApi } from '../../../shared/kubernetes/api.ts';
 import { isFault } from '../../../shared/kubernetes/errors.ts';
-import type { Connection } from '../../../shared/model/connection.ts';
-import { kindId, type Target } from '../../../shared/model/target.ts';
-import { coverOfEntry, type DesiredPoll, desiredPollOf, isOursToTakeBack } from '../../../shared/polls/desired.ts';
-import { hasOrGetsLongPoll, longPollOf } from '../../../shared/polls/entries.ts';
+import type { Target } from '../../../shared/model/target.ts';
+import { coverOfEntry, type DesiredPoll, desiredPollOf } from '../../../shared/polls/desired.ts';
+import { longPollOf } from '../../../shared/polls/entries.ts';
+import { entriesWithLongPolls } from '../../../shared/polls/given.ts';
 import { hasPausedLongPoll } from '../../../shared/polls/paused.ts';
 import { readSituation } from '../../../shared/polls/situation.ts';
 import { createKindLookup, isUnderLongFlag, lacksCoverUnderFlag } from '../../../shared/polls/stand-in.ts';
-import { type Cluster, type Pause, type PauseScope, putCluster } from '../../../shared/table/control.ts';
-import { type Entry, entriesOf, readEntries } from '../../../shared/table/inventory.ts';
-import { countsOf, readPollWork, readReviews } from '../../../shared/table/polls.ts';
+import { type Cluster, type Pause, putCluster } from '../../../shared/table/control.ts';
+import { type Entry, readEntries } from '../../../shared/table/inventory.ts';
+import { countsOf, readReviews } from '../../../shared/table/polls.ts';
 import { readProviderFacts } from '../../../shared/table/providers.ts';
-import { mayHaveObjects, readKindSync, readKindSyncs } from '../../../shared/table/syncs.ts';
+import { readKindSync } from '../../../shared/table/syncs.ts';
 import { type Admin, apiOf, clustersIn, isWorker } from '../context.ts';
 import { savingsOf } from '../lookup/savings.ts';
 
@@ -82,25 +81,8 @@ export function pollExplainer(admin: Admin): ExplainPoll {
   };
 }
 
-/** Those of another stack that shares the cluster are left out. The reviews' counts may lag, so it reads the objects. */
-async function* entriesWithLongPolls(
-  { table }: Admin,
-  cluster: Cluster,
-  { kind, namespace }: PauseScope = {},
-): AsyncGenerator<Entry> {
-  const { name } = cluster;
-  const { reviews, marks } = await readPollWork(table, name, 1);
-  if (reviews.length + marks.length === 0) return;
-  const range = namespace === undefined ? undefined : { prefix: `${namespace}/` };
-  for (const sync of (await readKindSyncs(table, name)).filter(mayHaveObjects)) {
-    if (kind !== undefined && !coversKind(kind, sync.kind)) continue;
-    for await (const entry of entriesOf(table, name, kindId(sync.kind), range))
-      if (hasOrGetsLongPoll(entry) && isOursToTakeBack(cluster, entry)) yield entry;
-  }
-}
-
 const targetsWithLongPolls = async (admin: Admin, cluster: Cluster): Promise<Target[]> =>
-  (await collect(entriesWithLongPolls(admin, cluster))).map(({ target }) => target);
+  (await collect(entriesWithLongPolls(admin.table, cluster))).map(({ target }) => target);
 
 type PausedPolls = Pick<OutputOf<'pause'>, 'longPolls' | 'longPollsIsPartial'>;
 
@@ -113,7 +95,7 @@ const isPausedBy = ({ control, clock }: Admin, pauses: readonly Pause[], entry: 
 export async function countPausedPolls(admin: Admin, pause: Pause): Promise<PausedPolls> {
   let longPolls = 0;
   for (const cluster of clustersIn(admin, pause.scope.cluster)) {
-    for await (const entry of entriesWithLongPolls(admin, cluster, pause.scope)) {
+    for await (const entry of entriesWithLongPolls(admin.table, cluster, pause.scope)) {
       if (isPausedBy(admin, [pause], entry)) longPolls++;
       if (admin.softDeadline.aborted) return { longPolls, longPollsIsPartial: true };
     }
@@ -162,24 +144,6 @@ async function holdsAny(api: ClusterApi, targets: readonly Target[]): Promise<bo
   return (await pMap(sampleSize(targets, Math.min(targets.length, OBJECTS_TRIED)), holds)).includes(true);
 }
 
-/** The flags of `clusters add` that give this connection. */
-function flagsOf(connection: Connection): string[] {
-  switch (connection.type) {
-    case 'eks':
-      return [
-        '--eks',
-        connection.arn,
-        ...(connection.roleArn ? ['--role-arn', connection.roleArn] : ['--no-role-arn']),
-      ];
-    case 'secret':
-      return ['--secret', connection.secretId];
-    case 'kubeconfig':
-      return ['--context', connection.context];
-    case 'worker':
-      return ['--worker'];
-  }
-}
-
 /** Refuses a new connection that may lead to another cluster, for as long as the old one has long polls. */
 export async function requireSameLongPolls(admin: Admin, before: Cluster, after: Cluster): Promise<void> {
   const { name } = before;
@@ -192,6 +156,6 @@ export async function requireSameLongPolls(admin: Admin, before: Cluster, after:
   throw new OperationError(
     `${name} was not changed, because ${targets.length} of its objects have a long poll, and ${doubt}. Run ` +
       `${change('--no-manage-polls')}, and try again when ${statusOf(admin, name)} shows none. ` +
-      `${excuse}, run ${change(...flagsOf(after.connection), '--leave-polls')}`,
+      `${excuse}, run ${change(...connectionFlags(after.connection), '--leave-polls')}`,
   );
 }

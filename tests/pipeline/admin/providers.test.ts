@@ -56,7 +56,7 @@ describe.each(['direct', 'worker'])('%s', (reach) => {
 
   it('without the right to read that flag, syncs succeed and the interval is said to be assumed', async () => {
     const { polls } = await prepare(reach, HOURLY, { refused: '/deploymentruntimeconfigs' });
-    const because = expect.stringMatching(/DeploymentRuntimeConfig.*clusters manifests/);
+    const because = expect.stringMatching(/DeploymentRuntimeConfig.*kubenudge connect/);
     const { syncError, failingKinds, polls: shown } = await polls();
     expect([syncError, failingKinds]).toEqual([undefined, []]);
     expect(shown).toMatchObject({
@@ -75,7 +75,7 @@ describe.each(['direct', 'worker'])('%s', (reach) => {
 
     const { stderr } = await cli('clusters', 'add', 'prod', '--controller-role', roleIn(ACCOUNT));
     // The flags replace the list, so the advice repeats the role that is there.
-    const command = `kubenudge clusters add prod --controller-role '${roleIn(ACCOUNT)}' --controller-role '${roleIn(OTHER)}'`;
+    const command = `kubenudge clusters add prod --controller-role ${roleIn(ACCOUNT)} --controller-role ${roleIn(OTHER)}`;
     expect(stderr).toContain(command);
     expect(await check('controller-role')).toMatchObject({ result: 'warning', fix: expect.stringContaining(command) });
 
@@ -113,7 +113,7 @@ it('the first `clusters add` gives one wildcard for a role of many accounts, and
   const odd = { ...assuming(OTHER, 'odd'), spec: { assumeRoleARN: `${roleIn(OTHER)}' --shadow '` } };
   const { cli } = await prepare('unregistered', [...times(4, (n) => assuming(`${n}`.repeat(12), `team-${n}`)), odd]);
   const { stderr } = await cli('clusters', 'add', 'prod', '--context', 'prod');
-  expect(stderr).toContain(`\`kubenudge clusters add prod --controller-role '${roleIn('*')}'\``);
+  expect(stderr).toContain(`\`kubenudge clusters add prod --controller-role '${roleIn('*')}' --endpoint `);
 });
 
 it('doctor does not pass what it may not read', async () => {

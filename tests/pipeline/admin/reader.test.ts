@@ -67,7 +67,8 @@ async function start(options = {}) {
 describe('the reading right', () => {
   it('is tried here with every command that calls the stack', async () => {
     const calling = (await helpPages()).filter(([, help]) => help.includes('Which stack:')).map(([command]) => command);
-    expect(calling.sort()).toEqual(Object.keys({ ...READING, ...WRITING }).sort());
+    // `connect` needs a real API server, so tests/cluster/connect.test.ts tries it.
+    expect(calling.sort()).toEqual(['connect', ...Object.keys({ ...READING, ...WRITING })].sort());
   });
 
   it('is refused every command that writes, and its function every operation of those', async () => {

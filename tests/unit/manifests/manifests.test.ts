@@ -1,22 +1,28 @@
 import { execFileSync } from 'node:child_process';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { NODE_IMAGE } from '../../../infra/cluster/pod.ts';
 import { configFrom } from '../../../shared/config/load.ts';
 import { parseYaml } from '../../../shared/config/yaml.ts';
+import { groupOf } from '../../../shared/model/target.ts';
+import { SETTINGS_FILE } from '../../../shared/runtime/stack.ts';
 import { scratchFolder } from '../../support/cli.ts';
-import { KINDS } from '../../support/kinds.ts';
+import { KINDS, objectOfKind, PROVIDER_CONFIGS } from '../../support/kinds.ts';
+import { annotated } from '../../support/objects.ts';
 import { standInCluster } from '../../support/test-cluster.ts';
 import { printManifests } from './print.ts';
 
 const words = (text: string) => text.split(' ');
 const GROUPS = words('--group sqs.aws.upbound.io --group s3.services.k8s.aws');
 const EKS = words('--eks arn:aws:eks:eu-central-1:111122223333:cluster/prod --region eu-west-1');
-const WORKER = words('--worker factory --image example.com/kubenudge:1 --account 111122223333 --region eu-west-1');
+const WORKER = words('--worker factory --account 111122223333 --region eu-west-1');
 
 /** As kubectl reads them. */
 const objectsIn = (text: string) => parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
 const ofKind = (text: string, kind: string) => objectsIn(text).find((object) => object.kind === kind);
+
+/** The programs change with nearly every commit. */
+const withoutPrograms = (text: string) => text.replace(/(bundle\.cjs\.gz|kubenudge\.io\/program): .*/g, '$1: BUNDLE');
 
 it.each([
   ['eks', EKS],
@@ -24,7 +30,7 @@ it.each([
   ['worker', [...WORKER, '--role-arn', 'arn:aws:iam::444455556666:role/factory-worker']],
 ])('the manifests for %s are as reviewed, and the same in JSON', async (name, flags) => {
   const text = await printManifests([...flags, ...GROUPS]);
-  await expect(text).toMatchFileSnapshot(`golden/${name}.yaml`);
+  await expect(withoutPrograms(text)).toMatchFileSnapshot(`golden/${name}.yaml`);
   const list = JSON.parse(await printManifests([...flags, ...GROUPS, '--json']));
   expect(list).toEqual({ apiVersion: 'v1', kind: 'List', items: objectsIn(text) });
 });
@@ -50,14 +56,53 @@ it("a role's path stays one word to the shell", async () => {
   ]);
 });
 
-it("a cluster's groups are those that discovery would list, beside any that are named", async () => {
-  const cluster = await standInCluster();
-  onTestFinished(() => cluster.close());
-  for (const kind of [KINDS.queue, KINDS.queuePolicy, KINDS.ackQueue, KINDS.kustomization]) await cluster.install(kind);
-  const kubeconfig = `${scratchFolder({ kubeconfig: cluster.kubeconfig('test') })}/kubeconfig`;
-  const text = await printManifests(['--service-account', '--kubeconfig', kubeconfig, '--group', 'a.io, B.io']);
-  const [{ apiGroups }] = ofKind(text, 'ClusterRole').rules;
-  expect(apiGroups).toEqual(['a.io', 'b.io', 'sqs.aws.upbound.io', 'sqs.services.k8s.aws']);
+describe("a cluster's groups", () => {
+  const OBJECT = { ...KINDS.queue, apiVersion: 'kubernetes.crossplane.io/v1', kind: 'Object', plural: 'objects' };
+
+  async function groupsOf(kinds, { objects = [], flags = [], settings } = {}) {
+    const cluster = await standInCluster();
+    onTestFinished(() => cluster.close());
+    for (const kind of kinds) await cluster.install(kind);
+    for (const object of objects) await cluster.apply(object);
+    const kubeconfig = `${scratchFolder({ kubeconfig: cluster.kubeconfig('test') })}/kubeconfig`;
+    const text = await printManifests(['--service-account', '--kubeconfig', kubeconfig, ...flags], settings);
+    return ofKind(text, 'ClusterRole').rules[0].apiGroups;
+  }
+
+  it('are the whole families of its providers and controllers, beside any that are named', async () => {
+    const groups = await groupsOf([KINDS.queue, KINDS.ackQueue, KINDS.kustomization], {
+      flags: ['--group', 'a.io, B.io'],
+    });
+    const later = ['ec2.aws.upbound.io', 'ec2.aws.m.upbound.io', 'rds.services.k8s.aws'];
+    expect(groups).toEqual(expect.arrayContaining(['a.io', 'b.io', 'sqs.aws.upbound.io', ...later]));
+    expect(groups.filter((group) => !/\.(aws(\.m)?\.upbound\.io|services\.k8s\.aws)$/.test(group))).toEqual([
+      'a.io',
+      'b.io',
+    ]);
+  });
+
+  it('include a family of which only the ProviderConfig is installed yet, less what the settings exclude', async () => {
+    const settings = 'exclude: { kinds: ["*.iam.aws.upbound.io"] }';
+    const groups = await groupsOf([PROVIDER_CONFIGS[0]], { settings });
+    expect(groups).toContain('sqs.aws.upbound.io');
+    expect(groups).not.toContain('iam.aws.upbound.io');
+  });
+
+  it('leave out a provider of no cloud, unless one of its objects names a cloud resource', async () => {
+    const object = objectOfKind(OBJECT, 'database-password');
+    const naming = annotated(object, { 'kubenudge.io/watch': 'arn:aws:sqs:us-east-1:123456789012:orders' });
+    expect(await groupsOf([KINDS.queue, OBJECT], { objects: [object] })).not.toContain(groupOf(OBJECT));
+    expect(await groupsOf([KINDS.queue, OBJECT], { objects: [naming] })).toContain(groupOf(OBJECT));
+  });
+});
+
+it.each([
+  ['few', 'workers: [factory]'],
+  ['many', `workers: [factory]\naccounts: [${Array.from({ length: 2000 }, (_, n) => 111100000000 + n)}]`],
+])("with %s settings, kubectl can apply each of the pods' ConfigMaps", async (_, settings) => {
+  const { items } = JSON.parse(await printManifests([...WORKER, ...GROUPS, '--manage-polls', '--json'], settings));
+  // Client-side apply copies an object into an annotation, and all of an object's annotations may take 256 KiB.
+  expect(Math.max(...items.map((item) => Buffer.byteLength(JSON.stringify(item))))).toBeLessThan(256 * 1024);
 });
 
 it("the worker gets the stack's settings, and the policy their annotations", async () => {
@@ -67,8 +112,8 @@ it("the worker gets the stack's settings, and the policy their annotations", asy
     'controllers: [{ name: mine, groups: [example.org], annotation: example.org/wake }]',
   ].join('\r\n');
   const text = await printManifests([...WORKER, ...GROUPS], settings);
-  const mounted = ofKind(text, 'ConfigMap').data['kubenudge.yaml'];
-  expect(configFrom(parseYaml(mounted, 'mounted')).config).toEqual(configFrom(parseYaml(settings, 'given')).config);
+  const mounted = ofKind(text, 'ConfigMap').data[SETTINGS_FILE];
+  expect(configFrom(JSON.parse(mounted)).config).toEqual(configFrom(parseYaml(settings, 'given')).config);
   expect(JSON.stringify(ofKind(text, 'ValidatingAdmissionPolicy'))).toContain('example.org/wake');
   const podOf = (printed) => ofKind(printed, 'Deployment').spec.template;
   expect(podOf(text)).not.toEqual(podOf(await printManifests([...WORKER, ...GROUPS])));
@@ -82,10 +127,10 @@ it('a namespace that the operator names is used and not printed', async () => {
 
 it('the guard beside a worker is as reviewed', async () => {
   const text = await printManifests([...WORKER, ...GROUPS, '--manage-polls']);
-  await expect(text.replace(/(bundle\.cjs\.gz: ).*/, '$1BUNDLE')).toMatchFileSnapshot('golden/guard.yaml');
+  await expect(withoutPrograms(text)).toMatchFileSnapshot('golden/guard.yaml');
 });
 
-it("--image is the guard's unless there is a worker, and the Lease's namespace is printed once, unless it was named", async () => {
+it("--image is the guard's too, and the Lease's namespace is printed once, unless it was named", async () => {
   async function printed(...flags) {
     const { items } = JSON.parse(await printManifests([...flags, ...GROUPS, '--manage-polls', '--json']));
     const { metadata, spec } = items.find(({ kind }) => kind === 'CronJob');
@@ -93,7 +138,7 @@ it("--image is the guard's unless there is a worker, and the Lease's namespace i
     return [spec.jobTemplate.spec.template.spec.containers[0].image, metadata.namespace, namespaces];
   }
   expect(await printed(...EKS, '--image', 'mine')).toEqual(['mine', 'kubenudge', 1]);
-  expect(await printed(...WORKER, '--guard-image', 'mine', '--namespace', 'ops')).toEqual(['mine', 'ops', 1]);
+  expect(await printed(...WORKER, '--image', 'mine', '--namespace', 'ops')).toEqual(['mine', 'ops', 1]);
   expect(await printed('--service-account', '--namespace', 'kubenudge')).toEqual([NODE_IMAGE, 'kubenudge', 0]);
 });
 
@@ -106,7 +151,7 @@ it.each([
   [[...EKS, '--group', '*.upbound.io'], 'is a wildcard'],
   [[...EKS, '--role-arn', 'arn:aws:iam::111122223333:role/a\u0085b', ...GROUPS], 'printable ASCII'],
   [['--worker', 'other', ...GROUPS], 'other is not among `workers`'],
-  [['--worker', 'factory', ...GROUPS], 'give --image'],
+  [['--worker', 'factory', ...GROUPS], 'give --account'],
 ])('%j is refused', (flags, message) => expect(printManifests(flags)).rejects.toThrow(message));
 
 const ROLE = [...EKS, '--account', '011122223333', '--role-template'];

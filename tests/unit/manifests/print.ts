@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { vi } from 'vitest';
-import { registerManifests } from '../../../cli/manifests/command.ts';
+import { registerManifests } from '../../../cli/commands/clusters/manifests.ts';
 import { scratchFolder } from '../../support/cli.ts';
 
 /** What `clusters manifests` prints, with `settings` as its kubenudge.yaml. */

@@ -129,9 +129,23 @@ metadata:
   labels:
     app.kubernetes.io/name: kubenudge
 data:
-  kubenudge.yaml: |
-    workers:
-      - factory
+  start.cjs: |
+    const parts = ["bundle.cjs.gz","../kubenudge-2/bundle.cjs.gz"].map((path) => require('node:fs').readFileSync(path));
+    const code = require('node:zlib').gunzipSync(Buffer.concat(parts));
+    require('node:vm').compileFunction(code.toString(), ['require'], { filename: 'bundle.cjs.gz' })(require);
+  kubenudge.json: '{"workers":["factory"]}'
+binaryData:
+  bundle.cjs.gz: BUNDLE
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kubenudge-worker-2
+  namespace: kubenudge
+  labels:
+    app.kubernetes.io/name: kubenudge
+binaryData:
+  bundle.cjs.gz: BUNDLE
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -154,12 +168,14 @@ spec:
         app.kubernetes.io/name: kubenudge
         app.kubernetes.io/component: worker
       annotations:
-        kubenudge.io/settings: c767553986fc6e87
+        kubenudge.io/program: BUNDLE
         prometheus.io/scrape: "true"
         prometheus.io/port: "8080"
     spec:
       serviceAccountName: kubenudge
       terminationGracePeriodSeconds: 60
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
         runAsUser: 1000
@@ -169,14 +185,12 @@ spec:
           type: RuntimeDefault
       containers:
         - name: worker
-          image: example.com/kubenudge:1
+          image: node:24.24.0-slim
           args:
-            - worker
             - --cluster=factory
             - --account=111122223333
             - --region=eu-west-1
             - --stage=prod
-            - --config=/etc/kubenudge/kubenudge.yaml
             - --health-address=$(POD_IP)
             - --health-port=8080
           env:
@@ -217,14 +231,24 @@ spec:
             capabilities:
               drop:
                 - ALL
+          workingDir: /opt/kubenudge
+          command:
+            - node
+            - start.cjs
           volumeMounts:
-            - name: settings
-              mountPath: /etc/kubenudge
+            - name: program
+              mountPath: /opt/kubenudge
+              readOnly: true
+            - name: program-2
+              mountPath: /opt/kubenudge-2
               readOnly: true
       volumes:
-        - name: settings
+        - name: program
           configMap:
             name: kubenudge-worker
+        - name: program-2
+          configMap:
+            name: kubenudge-worker-2
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease
@@ -375,7 +399,8 @@ metadata:
     app.kubernetes.io/name: kubenudge
 data:
   start.cjs: |
-    const code = require('node:zlib').gunzipSync(require('node:fs').readFileSync('bundle.cjs.gz'));
+    const parts = ["bundle.cjs.gz"].map((path) => require('node:fs').readFileSync(path));
+    const code = require('node:zlib').gunzipSync(Buffer.concat(parts));
     require('node:vm').compileFunction(code.toString(), ['require'], { filename: 'bundle.cjs.gz' })(require);
   kubenudge.json: '{"workers":["factory"]}'
 binaryData:

@@ -1,5 +1,5 @@
-# Apply this in the cluster's account and in eu-central-1. Then register the cluster:
-#   kubenudge clusters add NAME --eks arn:aws:eks:eu-central-1:111122223333:cluster/prod --role-arn arn:aws:iam::111122223333:role/kubenudge-cluster-prod
+# Apply this in the cluster's account and in eu-central-1. Then connect the cluster:
+#   kubenudge connect NAME --eks arn:aws:eks:eu-central-1:111122223333:cluster/prod --role-arn arn:aws:iam::111122223333:role/kubenudge-cluster-prod --stage prod --region eu-west-1
 AWSTemplateFormatVersion: "2010-09-09"
 Description: Lets kubenudge reach one EKS cluster.
 Resources:

@@ -1,30 +1,23 @@
 import { type Command, Option } from 'commander';
-import { stringify } from 'yaml';
-import { accessManifests } from '../../infra/cluster/access.ts';
-import { NODE_IMAGE } from '../../infra/cluster/pod.ts';
-import { DEFAULT_STAGE } from '../../infra/names.ts';
-import { loadConfig } from '../../shared/config/load.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { nudgeAnnotations } from '../../shared/controllers/profiles.ts';
-import { readInstalledKinds } from '../../shared/discovery/kinds.ts';
-import { InputError } from '../../shared/errors.ts';
-import { groupOf } from '../../shared/model/target.ts';
-import { withHelp } from '../help.ts';
-import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
-import { configOption } from '../options.ts';
-import { print, printJson } from '../output.ts';
-import { type GuardOptions, guardOf } from './guard.ts';
-import { identityOf } from './identity.ts';
+import { DEFAULT_STAGE } from '../../../infra/names.ts';
+import { loadConfig } from '../../../shared/config/load.ts';
+import type { Config } from '../../../shared/config/schema.ts';
+import { InputError } from '../../../shared/errors.ts';
+import { withHelp } from '../../help.ts';
+import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
+import { groupsToGrant } from '../../manifests/groups.ts';
+import { identityOf } from '../../manifests/identity.ts';
+import { type ManifestOptions, manifestsOf, printManifests } from '../../manifests/manifests.ts';
+import { configOption } from '../../options.ts';
+import { print, printJson } from '../../output.ts';
+import { groupOption, imageOption } from './flags.ts';
 import { printRoleTemplate, ROLE_FORMATS, type RoleOptions } from './role.ts';
 
-interface Options extends RoleOptions, GuardOptions, KubeconfigOptions {
+interface Options extends RoleOptions, ManifestOptions, KubeconfigOptions {
   readonly group?: readonly string[];
   readonly accessEntries?: boolean;
-  readonly events?: boolean;
   readonly config?: string;
 }
-
-const addGroups = (value: string, earlier: readonly string[] = []): string[] => [...earlier, ...value.split(',')];
 
 const option = (flags: string, description: string, ...conflicts: string[]): Option =>
   new Option(flags, description).conflicts(conflicts);
@@ -34,13 +27,13 @@ export function registerManifests(clusters: Command): void {
     .command('manifests')
     .summary('print what a cluster needs: RBAC, admission policy, access entries or worker')
     .description(
-      'Print what lets kubenudge into a cluster, for `kubectl apply -f -`. It needs no stack and changes nothing.',
+      'Print what lets kubenudge into a cluster, for `kubectl apply -f -`. It needs no stack and changes nothing. `connect` applies the same manifests.',
     )
     .addOption(option('--eks <arn>', 'for an EKS cluster, reached by access entries', 'serviceAccount', 'worker'))
     .addOption(option('--service-account', "for any other cluster, reached by a service account's token", 'worker'))
     .option('--worker <name>', 'for a cluster that takes no inbound calls, and runs the worker')
-    .option('--group <name>', 'an API group to grant; repeat it, or use commas', addGroups)
-    .option('--kubeconfig <file>', 'also grant the groups of all kinds that discovery would list in this cluster')
+    .addOption(groupOption())
+    .option('--kubeconfig <file>', 'also grant the groups of the providers and ACK controllers in this cluster')
     .option('--context <name>', "the same for a context (default: the kubeconfig's current one)")
     .option('--manage-polls', 'also admit long polls within bounds, and add the guard that takes them back')
     .option('--events', 'also let kubenudge record who changed an object, as a Kubernetes Event on it')
@@ -64,8 +57,7 @@ export function registerManifests(clusters: Command): void {
     .addOption(
       option('--namespace <name>', 'an existing namespace for the service account (default: create kubenudge)', 'eks'),
     )
-    .option('--image <name>', `with --worker, the worker's image; otherwise the guard's (default: ${NODE_IMAGE})`)
-    .option('--guard-image <name>', "the guard's image, also beside a worker")
+    .addOption(imageOption())
     .addOption(option('--account <id>', "with --worker or --role-template, the stack's account", 'serviceAccount'))
     .addOption(option('--region <name>', "the stack's region").env('AWS_REGION'))
     .option('--stage <name>', 'which of the stacks in an account and region', DEFAULT_STAGE)
@@ -80,43 +72,29 @@ export function registerManifests(clusters: Command): void {
       'clusters manifests --eks arn:aws:eks:eu-west-1:111122223333:cluster/prod --region eu-west-1 --context prod',
       'clusters manifests --eks arn:aws:eks:eu-west-1:444455556666:cluster/prod --role-template terraform --account 111122223333 --region eu-west-1',
       'clusters manifests --service-account --group sqs.aws.upbound.io --group s3.aws.upbound.io',
-      'clusters manifests --worker factory --context factory --image example.com/kubenudge:1 --account 111122223333 --region eu-west-1',
+      'clusters manifests --worker factory --context factory --account 111122223333 --region eu-west-1',
     ],
-  }).action(printManifests);
+  }).action(manifests);
 }
 
 async function groupsInCluster(options: Options, config: Config): Promise<string[]> {
   if (options.kubeconfig === undefined && options.context === undefined) return [];
-  const { wanted } = await withCluster(options, (api) => readInstalledKinds(api, config));
-  return [...wanted.values()].map(groupOf);
+  return withCluster(options, (_, client) => groupsToGrant(client, config));
 }
 
-async function printManifests(options: Options): Promise<void> {
+async function manifests(options: Options): Promise<void> {
   const loaded = await loadConfig(options.config);
   if (options.roleTemplate) return printRoleTemplate(options, loaded.config);
-  const identity = identityOf(options, loaded);
-  const { subject, manifests, steps, accessEntries = [] } = identity;
+  const identity = await identityOf(options, loaded);
+  const { steps, accessEntries = [] } = identity;
   if (options.accessEntries) {
     if (options.json) return printJson(accessEntries.map(({ input }) => input));
     return print(accessEntries.map(({ command }) => command).join('\n'));
   }
 
   const groups = [...(options.group ?? []), ...(await groupsInCluster(options, loaded.config))];
-  if (groups.length === 0) {
+  if (groups.length === 0)
     throw new InputError('no API group to grant: give --group, or the --kubeconfig of a cluster that has providers');
-  }
-  const { managePolls, events } = options;
-  const grant = { subject, groups, annotations: nudgeAnnotations(loaded.config), managePolls, events };
-  const items = [
-    ...accessManifests(grant),
-    ...manifests,
-    ...(await guardOf(options, identity, groups, loaded.settings)),
-  ];
-  if (options.json) return printJson({ apiVersion: 'v1', kind: 'List', items });
-  // kubectl reads YAML 1.1, in which a namespace called `no` has to be quoted.
-  const documents = items.map((item) =>
-    stringify(item, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 }),
-  );
-  const allSteps = events ? [...steps, 'For Kubernetes Events, then run: kubenudge clusters add NAME --events'] : steps;
-  return print([allSteps.map((step) => `# ${step}\n`).join(''), ...documents].join('---\n').trimEnd());
+  const forEvents = options.events ? ['For Kubernetes Events, then run: kubenudge clusters add NAME --events'] : [];
+  return printManifests(await manifestsOf(options, identity, groups, loaded), [...steps, ...forEvents], options.json);
 }

@@ -1,14 +1,14 @@
 /** `clusters manifests --role-template`: the role for an EKS cluster in another account. */
 import { stringify } from 'yaml';
-import { type IamRole, iamRoleCloudFormation, iamRoleTerraform } from '../../infra/cluster/iam-role.ts';
-import { CLUSTER_ROLE_PREFIX } from '../../infra/names.ts';
-import type { Config } from '../../shared/config/schema.ts';
-import { InputError } from '../../shared/errors.ts';
-import { awsAccount } from '../../shared/fields.ts';
-import { fitsGlob } from '../../shared/glob.ts';
-import { eksClusterOf } from '../../shared/model/connection.ts';
-import { print, printJson, warn } from '../output.ts';
-import { eksArnOf, functionRoles, type IdentityOptions, requiredFlag, stackOf } from './identity.ts';
+import { type IamRole, iamRoleCloudFormation, iamRoleTerraform } from '../../../infra/cluster/iam-role.ts';
+import { CLUSTER_ROLE_PREFIX } from '../../../infra/names.ts';
+import type { Config } from '../../../shared/config/schema.ts';
+import { InputError } from '../../../shared/errors.ts';
+import { awsAccount } from '../../../shared/fields.ts';
+import { fitsGlob } from '../../../shared/glob.ts';
+import { eksClusterOf } from '../../../shared/model/connection.ts';
+import { eksArnOf, functionRoles, type IdentityOptions, requiredFlag, stackOf } from '../../manifests/identity.ts';
+import { print, printJson, warn } from '../../output.ts';
 
 export const ROLE_FORMATS = ['cloudformation', 'terraform'] as const;
 
@@ -53,9 +53,10 @@ export async function printRoleTemplate(options: RoleOptions, { stack }: Config)
     warn(`the stack may not assume ${role.arn}; add it to stack.clusterRoleArns and deploy`);
 
   if (options.json) return printJson(iamRoleCloudFormation(role));
+  const { stage, region } = stackOf(options);
   const steps = [
-    `# Apply this in the cluster's account and in ${eksClusterOf(role.clusterArn).region}. Then register the cluster:`,
-    `#   kubenudge clusters add NAME --eks ${role.clusterArn} --role-arn ${role.arn}`,
+    `# Apply this in the cluster's account and in ${eksClusterOf(role.clusterArn).region}. Then connect the cluster:`,
+    `#   kubenudge connect NAME --eks ${role.clusterArn} --role-arn ${role.arn} --stage ${stage} --region ${region}`,
   ];
   const template =
     options.roleTemplate === 'terraform'

@@ -1,0 +1,92 @@
+/** Copies a service account's token into the secret by which the stack reaches a cluster outside EKS. */
+import {
+  CreateSecretCommand,
+  GetSecretValueCommand,
+  PutSecretValueCommand,
+  SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
+import { isEqual } from 'es-toolkit';
+import type { Manifest } from '../../../infra/cluster/subject.ts';
+import { SECOND } from '../../../shared/clock.ts';
+import { InputError, OperationError } from '../../../shared/errors.ts';
+import { valueAt } from '../../../shared/json.ts';
+import type { ClusterClient } from '../../../shared/kubernetes/client.ts';
+import { parseClusterSecret, regionOfSecret } from '../../../shared/kubernetes/secret.ts';
+import type { Credentials } from '../../../shared/model/connection.ts';
+import { objectName } from '../../../shared/model/target.ts';
+import type { AwsSettings } from '../../../shared/runtime/runtime.ts';
+import { poll } from '../../admin/client.ts';
+import { awsCall, ifMissing } from '../../aws.ts';
+import { findObject } from './objects.ts';
+import type { Step } from './step.ts';
+
+const TOKEN_WAIT = 30 * SECOND;
+
+export interface SecretPlan {
+  readonly aws: AwsSettings;
+  readonly secretId: string;
+  readonly client: ClusterClient;
+  /** The Kubernetes Secret that the cluster fills with the token. */
+  readonly tokenSecret: Manifest;
+  /** How the kubeconfig reaches the cluster. */
+  readonly context: Pick<Credentials, 'server' | 'ca'>;
+  /** The address for the stack, if that is another. */
+  readonly server?: string;
+  /** What to throw if the secret holds another cluster. */
+  mismatch(server: string): Error;
+}
+
+async function readToken({ client, tokenSecret }: SecretPlan): Promise<{ token: string; ca: string } | undefined> {
+  const data = valueAt(await findObject(client, tokenSecret), 'data');
+  const fields = new Map(Object.entries(data ?? {}));
+  const [token, ca = ''] = ['token', 'ca.crt'].map((key) =>
+    Buffer.from(String(fields.get(key) ?? ''), 'base64').toString(),
+  );
+  return token ? { token, ca } : undefined;
+}
+
+/** A value that the stack could not read either is simply replaced. */
+function readable(value: string): Credentials | undefined {
+  try {
+    return parseClusterSecret(value);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+const normalised = (credentials: Credentials): Credentials => parseClusterSecret(JSON.stringify(credentials));
+
+export async function planSecret(plan: SecretPlan): Promise<Step> {
+  const { secretId, context, tokenSecret } = plan;
+  const what = `the secret ${secretId} in Secrets Manager`;
+  const secrets = new SecretsManagerClient({ ...plan.aws, region: regionOfSecret(secretId) ?? plan.aws.region });
+  const asked = secrets.send(new GetSecretValueCommand({ SecretId: secretId })).catch(ifMissing);
+  const [found, issued] = await Promise.all([awsCall(`read ${what}`, asked), readToken(plan)]);
+  const stored = found && readable(found.SecretString ?? new TextDecoder().decode(found.SecretBinary));
+
+  const own = normalised({ server: context.server, ca: context.ca, token: issued?.token ?? 'none' });
+  const isSameCluster = (other: Credentials): boolean =>
+    [own.server, plan.server].includes(other.server) || other.token === own.token || (!!own.ca && other.ca === own.ca);
+  if (stored && !isSameCluster(stored)) throw plan.mismatch(stored.server);
+
+  const server = plan.server ?? stored?.server ?? context.server;
+  /** The kubeconfig's authority vouches for the kubeconfig's address, which may be a proxy's. */
+  function valueFor({ token, ca }: { token: string; ca: string }): Credentials {
+    if (server === context.server) return normalised({ server, ca: context.ca, token });
+    return normalised({ server, ca: server === stored?.server ? stored.ca : ca, token });
+  }
+
+  async function run(): Promise<unknown> {
+    const token = await poll(() => readToken(plan), Boolean, TOKEN_WAIT);
+    if (!token)
+      throw new OperationError(`the cluster has put no token into the Secret ${objectName(tokenSecret.metadata)}`);
+    const SecretString = JSON.stringify(valueFor(token));
+    const written = found
+      ? secrets.send(new PutSecretValueCommand({ SecretId: secretId, SecretString }))
+      : secrets.send(new CreateSecretCommand({ Name: secretId, SecretString }));
+    return awsCall<unknown>(`write ${what}`, written);
+  }
+  const isCurrent = issued && isEqual(stored, valueFor(issued));
+  return { change: found ? (isCurrent ? 'keep' : 'change') : 'add', what: `${what}, for ${server}`, run };
+}
