@@ -19,7 +19,7 @@ export const WATCH_ANNOTATION = 'kubenudge.io/watch';
 export const IGNORE_ANNOTATION = 'kubenudge.io/ignore';
 
 /** Raise this with any change to the code that gives an existing object other keys. */
-const LOGIC_VERSION = 6;
+const LOGIC_VERSION = 7;
 
 /** The keys of an object, its own resource's first. With none, `reason` says why. */
 export interface Identity {

@@ -151,8 +151,17 @@ export function ancestorsOf(name: Name): Name[] {
 }
 
 /**
+ * Compute Engine accepts a resource's number in place of its name, and logs the call as it was made. A firewall rule's
+ * object does not show its number, so nothing links it to an entry about `firewalls/4821`. Both therefore also get this
+ * name, which stands for any member of the collection. Such a call wakes all the project's firewall rules, and misses none.
+ */
+export function anyNumber(name: Name): Name[] {
+  return name.api === 'compute' && ownStepsOf(name).length === 2 ? [below(above(name, 1), '*')] : [];
+}
+
+/**
  * The version of a secret may know its project only by number, which Secret Manager's entries have too. So both get a
  * name with the number in its path, or with `-` if an entry has none.
  */
-export const byNumber = ({ api, path }: Name, projectNumber = '-'): Name[] =>
+export const byProjectNumber = ({ api, path }: Name, projectNumber = '-'): Name[] =>
   api === 'secretmanager' ? [{ api, path: `projects/${projectNumber}/${path}` }] : [];

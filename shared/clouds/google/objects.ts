@@ -10,8 +10,9 @@ import { KIND_FACTS, type KindFacts } from './kinds.ts';
 import {
   above,
   ancestorsOf,
+  anyNumber,
   below,
-  byNumber,
+  byProjectNumber,
   isProjectId,
   isWholeName,
   lastStepOf,
@@ -156,10 +157,14 @@ export function resourceOf(view: View, configured: string | undefined): Resource
 
   const context = { view, api, project: self.project, self };
   const namesOf = (templates: readonly string[] = []): Name[] => templates.flatMap((one) => fill(one, context));
-  const numbered = self.project ? [] : [...byNumber(self, self.projectNumber), ...byNumber(self)];
-  const own = numbered.length > 0 ? numbered : [self];
-  const aliases = facts.flatMap((fact) => [...namesOf(fact.aliases), ...namesByNumber(view, self, fact.numbers)]);
-  const shown = facts.flatMap(({ shows }) => namesOf(shows));
+  // An object never shows the number of another resource, so it has to wake for any number in that one's collection.
+  const othersOf = (templates?: readonly string[]): Name[] =>
+    namesOf(templates).flatMap((name) => [name, ...anyNumber(name)]);
+  const numbers = facts.flatMap((fact) => namesByNumber(view, self, fact.numbers));
+  const withoutId = self.project ? [] : [...byProjectNumber(self, self.projectNumber), ...byProjectNumber(self)];
+  const own = withoutId.length > 0 ? withoutId : [self, ...(numbers.length > 0 ? numbers : anyNumber(self))];
+  const aliases = facts.flatMap((fact) => namesOf(fact.aliases));
+  const shown = facts.flatMap(({ shows }) => othersOf(shows));
   const part = policyPartOf(view);
 
   function keys(): ScopedKey[] {
@@ -169,7 +174,7 @@ export function resourceOf(view: View, configured: string | undefined): Resource
   }
 
   function sideEffects(ownKeys: readonly ScopedKey[]): ScopedKey[] {
-    const linked = [...facts.flatMap(({ links }) => namesOf(links)), ...(part ? serviceAccountsOf(view) : [])];
+    const linked = [...facts.flatMap(({ links }) => othersOf(links)), ...(part ? serviceAccountsOf(view) : [])];
     const projects = [...own, ...shown].flatMap((name) => (name.project ? projectName(name.project) : []));
     const switches = own.flatMap((name) => (name.project && name.path ? serviceSwitch(name.api, name.project) : []));
     // An account that shows no project is one of Google's agents, which is never deleted, or is a known gap.

@@ -3,8 +3,9 @@ import { textAt, valueAt } from '../../json.ts';
 import { listAt, subjectFieldsOf, verbOf } from './entry.ts';
 import {
   above,
+  anyNumber,
   below,
-  byNumber,
+  byProjectNumber,
   isProjectId,
   isWholeName,
   lastStepOf,
@@ -64,11 +65,13 @@ function serviceUsageNames(call: Call, names: Name[]): Name[] {
   return names.some(({ path }) => path.startsWith('services/')) ? names : [all];
 }
 
-/** A call may give a resource's number for its name. Many kinds hold that as a float, which has lost its last digits. */
+/** A call may give a resource's number for its name. Many kinds show that as a float, which has lost its last digits. */
 const computeNames = (_: Call, names: Name[]): Name[] =>
   names.flatMap((name) => {
-    const path = name.path.replace(/(?<=\/)\d{16,20}$/, (digits) => String(Number(digits)));
-    return path === name.path ? name : [name, { ...name, path }];
+    const number = lastStepOf(name.path);
+    if (!/^\d{1,20}$/.test(number)) return name;
+    const rounded = String(Number(number));
+    return [name, ...(rounded === number ? [] : [below(above(name, 1), rounded)]), ...anyNumber(name)];
   });
 
 /** The older format names only the collection that a dataset or table is added to. */
@@ -160,7 +163,7 @@ const iapNames = (_: Call, names: Name[]): Name[] =>
   names.flatMap((name) => (/\/compute\/services\/\d+$/.test(name.path) ? [name, above(name, 1)] : name));
 
 const secretNames = (_: Call, names: Name[]): Name[] =>
-  names.flatMap((name) => [name, ...byNumber(name, names[0]?.projectNumber)]);
+  names.flatMap((name) => [name, ...byProjectNumber(name, names[0]?.projectNumber)]);
 
 const SPECIAL_NAMES = new Map(
   Object.entries({

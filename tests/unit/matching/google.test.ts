@@ -32,6 +32,7 @@ const topicCall = (method = 'UpdateTopic', more = {}) =>
   auditEntry('pubsub', `google.pubsub.v1.Publisher.${method}`, `${P}/topics/jobs`, more);
 const vm = (zone, fields = {}) => gcp('Instance.compute', `${P}/zones/${zone}/instances/gate`, fields);
 const urlMap = (mapId) => gcp('URLMap.compute', `${P}/global/urlMaps/front`, { mapId });
+const firewall = (name, project = P) => gcp('Firewall.compute', `${project}/global/firewalls/${name}`);
 const metric = (name) => gcp('Metric.logging', name, { project: PROJECT });
 const enabled = (api) => gcp('ProjectService.cloudplatform', `${PROJECT}/${api}.googleapis.com`, { project: PROJECT });
 const routine = (datasetId) => gcp('Routine.bigquery', `${P}/datasets/${datasetId}/routines/score`, { datasetId });
@@ -313,6 +314,48 @@ const CASES = [
     auditEntry('compute', 'v1.compute.instances.stop', `${P}/zones/us-east1-b/instances/7318264509182736451`),
     [vm('us-east1-b', { instanceId: '7318264509182736451' })],
     [vm('us-east1-b', { instanceId: '7318264509182736452' })],
+  ],
+  [
+    'a firewall rule by its number, which no object shows',
+    auditEntry('compute', 'v1.compute.firewalls.patch', `${P}/global/firewalls/7318264509182736451`),
+    [firewall('ssh'), firewall('web')],
+    [firewall('ssh', ELSEWHERE), gcp('Route.compute', `${P}/global/routes/out`)],
+  ],
+  [
+    'a firewall rule by its name',
+    auditEntry('compute', 'v1.compute.firewalls.patch', `${P}/global/firewalls/ssh`),
+    [firewall('ssh')],
+    [firewall('web')],
+  ],
+  [
+    'a router by its number',
+    auditEntry('compute', 'v1.compute.routers.patch', `${P}/regions/us-east1/routers/4821`),
+    [
+      gcp('RouterNAT.compute', `${PROJECT}/us-east1/edge/out`, {
+        project: PROJECT,
+        region: 'us-east1',
+        router: 'edge',
+      }),
+    ],
+    [gcp('Router.compute', `${P}/regions/us-west1/routers/edge`)],
+  ],
+  [
+    "an instance's boot disk by its number",
+    auditEntry('compute', 'v1.compute.disks.resize', `${P}/zones/us-east1-b/disks/4821`),
+    [vm('us-east1-b', { instanceId: '7', bootDisk: { source: `${COMPUTE}/${P}/zones/us-east1-b/disks/gate` } })],
+    [gcp('Disk.compute', `${P}/zones/us-east1-b/disks/data`, { diskId: '4822' })],
+  ],
+  ...['setIamPolicy', 'delete'].map((verb) => [
+    `${verb} on an image by its number`,
+    auditEntry('compute', `v1.compute.images.${verb}`, `${P}/global/images/4821`),
+    [grant('ImageIAMMember.compute', `${P}/global/images/base`, 'roles/viewer', 'allUsers')],
+    [firewall('ssh')],
+  ]),
+  [
+    'the deletion of a network by its number',
+    auditEntry('compute', 'v1.compute.networks.delete', `${P}/global/networks/4821`),
+    [gcp('Route.compute', `${P}/global/routes/out`, { network: `${COMPUTE}/${P}/global/networks/main` })],
+    [gcp('Network.compute', `${P}/global/networks/spare`, { networkId: '4822' })],
   ],
   [
     'a number that the object has only rounded',
