@@ -60,7 +60,7 @@ const formatStatus = (
         each.parkedIsPartial ? `${each.parked}+` : each.parked,
         lastSyncOf(each),
       ]),
-    ) || 'No cluster is registered.',
+    ) || plain(`No cluster is registered; add one with ${inlineCommand(stack, 'connect', 'NAME')}.`),
     tableOf(
       ['FAILING', 'KIND', 'ERROR'],
       clusters.flatMap(({ name, syncError, failingKinds }) => [

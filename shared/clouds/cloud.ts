@@ -4,7 +4,7 @@ import type { KindRule } from '../config/matching.ts';
 import type { Config } from '../config/schema.ts';
 import type { Caller } from '../model/caller.ts';
 import type { Dismissal, FeedHints, Heartbeat } from '../model/event.ts';
-import type { FeedState } from '../model/feed.ts';
+import type { Feed, FeedState } from '../model/feed.ts';
 import type { Scope, ScopedKey } from '../model/key.ts';
 import type { KubeObject } from '../model/target.ts';
 import type { CloudSettings } from './settings.ts';
@@ -50,6 +50,14 @@ export interface Hub {
   readonly account: string;
 }
 
+/** Whether this is the feed that the stack itself subscribes. The hub's account with no region stands for that feed. */
+export const isHubsOwn = ({ account, region }: Scope, hub: Hub): boolean =>
+  account === hub.account && (region ?? hub.region) === hub.region;
+
+/** The command that prints a template for this hub, between backticks. */
+export const templateCommand = ({ stage, region }: Hub, ...flags: string[]): string =>
+  `\`kubenudge subscriptions template --stage ${stage} --region ${region} ${flags.join(' ')}\``;
+
 /** How a cloud's events reach the hub, and what shows that they do. */
 export interface Feeds {
   /**
@@ -61,18 +69,20 @@ export interface Feeds {
   isRegion?(text: string): boolean;
   /** Where changes to one of its keys are reported, as far as the key shows that. */
   of(key: ScopedKey, stackRegion?: string): Scope;
+  /** The one region in which a global service reports all its changes. Undefined for a regional service. */
+  regionOfGlobal?(service: string, stackRegion: string): string | undefined;
   /** What the settings lack for a service's events to arrive. `reason` is one of `lacks`. */
   lackOf(config: Config, service: string): { readonly reason: string; readonly about?: string } | undefined;
   /** For each such reason, a clause that spells it out, and the thing to set up. */
   readonly lacks: Readonly<Record<string, { readonly meaning: string; need(about?: string): string }>>;
   /** What to do about a feed that has never been heard. */
-  fixUnheard(hub: Hub): string;
+  fixUnheard(hub: Hub, feed: Scope): string;
   /** What to do about a feed that was heard and has stopped. */
   readonly fixSilent: string;
   /** Absent if its feeds send no regular signal. Each event then counts as a sign of life, and as proof. */
   readonly canaries?: Canaries;
   /** Absent if it keeps no history that the hub reads. `connectHistory` gives the way to read it. */
-  readonly history?: { fixNoRole(hub: Hub): string };
+  readonly history?: { fixNoRole(hub: Hub, feed: Feed): string };
 }
 
 /** A canary is a harmless write that is made on a schedule, and so tests the whole way from the cloud to the hub. */
@@ -83,7 +93,7 @@ export interface Canaries {
   sufficientDigests(stack: string, config: Config): string[];
   /** What to do about a feed that is heard, and whose canaries are missing or prove nothing. */
   fixFor(
-    feed: { readonly state: FeedState; readonly canaryAt?: number; readonly rulesDiffer?: true },
+    feed: Feed & { readonly state: FeedState; readonly canaryAt?: number; readonly rulesDiffer?: true },
     hub: Hub,
   ): string;
 }

@@ -47,7 +47,7 @@ export async function readProviders(
   function whyUnread(fits: (kind: KindRef) => boolean): string | undefined {
     const names = kinds.filter((kind) => refused.has(kind) && fits(kind)).map(kindId);
     if (names.length === 0) return undefined;
-    return `kubenudge may not list ${names.join(', ')} (\`kubenudge connect\` grants that)`;
+    return `kubenudge may not list ${names.join(', ')} (\`kubenudge connect NAME\` grants that)`;
   }
 
   const objects = (await pMap(kinds, list)).flat();

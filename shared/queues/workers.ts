@@ -45,12 +45,16 @@ export const WORKER_PROTOCOL = 4;
 
 /**
  * Why the worker that reported last gets no nudges, if it is of another version. One that names no protocol speaks 1.
+ * `connect` is the command that upgrades it.
  */
-export function otherVersionOf(last: Pick<ClusterSync, 'cluster' | 'workerProtocol'> | undefined): string | undefined {
+export function otherVersionOf(
+  last: Pick<ClusterSync, 'cluster' | 'workerProtocol'> | undefined,
+  connect = `\`kubenudge connect ${last?.cluster}\``,
+): string | undefined {
   const { workerProtocol = 1 } = last ?? {};
   if (!last || workerProtocol === WORKER_PROTOCOL) return undefined;
   const which = `protocol ${workerProtocol}, where the stack has ${WORKER_PROTOCOL}`;
-  const fix = `run \`kubenudge connect ${last.cluster}\` with version ${manifest.version}`;
+  const fix = `run ${connect} with version ${manifest.version} of the CLI`;
   return `the worker is of another version (${which}); its nudges wait until you ${fix}`;
 }
 

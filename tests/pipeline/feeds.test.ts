@@ -8,6 +8,7 @@ import { putEntries } from '../../shared/table/inventory.ts';
 import { toItem } from '../../shared/table/items.ts';
 import { putManualRoutes } from '../../shared/table/manual.ts';
 import { PARTITIONS } from '../../shared/table/partitions.ts';
+import { putSignal } from '../../shared/table/signals.ts';
 import { readSweeps } from '../../shared/table/sweeps.ts';
 import { putKindSync, readKindSyncs, unsynced } from '../../shared/table/syncs.ts';
 import { canaryEvent } from '../fixtures/events/builders.ts';
@@ -59,7 +60,7 @@ describe('feeds', () => {
     const objects = [queueIn(ACCOUNT, 'orders'), role('deployer'), queueIn(OTHER, 'a'), queueIn(OTHER, 'b'), apps];
     const { prod, cli, addRoute, after, feeds, check, measured, sync, sweepsStarted } = await start(objects);
     await addRoute(queueArn('config', OTHER), 'kustomization/apps', '-n', 'flux-system');
-    await after(0, beat(ACCOUNT));
+    await after(18, beat(ACCOUNT));
     expect(await feeds()).toEqual([`${OTHER}/${REGION} unheard 3`, `${ACCOUNT}/${REGION} live 2`]);
     expect(await check('feeds')).toMatchObject({
       result: 'failed',
@@ -111,12 +112,19 @@ describe('feeds', () => {
       spec: { forProvider: { region: REGION } },
       status: { atProvider: { arn: queueArn('orders') }, conditions: conditions({ Ready: 'True', Synced: 'True' }) },
     });
-    const { url, prod, guard, register, after, feeds, cli, json, measured } = await start([orders], {
+    const { url, table, prod, guard, register, after, feeds, cli, json, measured } = await start([orders], {
       settings: { polls: { after: '0s' } },
     });
     await guard(prod);
     await register('prod', { managePolls: true });
     const pollOf = async () => (await prod.find(orders)).metadata.annotations?.[POLL_ANNOTATION];
+    // Its first canary is overdue.
+    await putSignal(table, 'heartbeat', {
+      account: ACCOUNT,
+      region: REGION,
+      at: Date.now(),
+      firstAt: Date.now() - 18 * MINUTE,
+    });
     await after(0, withoutTrail(ACCOUNT));
     expect([await feeds(), await pollOf()]).toEqual([[`${ACCOUNT}/${REGION} unproven 1`], undefined]);
     expect(measured('feeds.unproven-routes')).toEqual([1]);

@@ -29,7 +29,7 @@ export function checkHistory({ inUse }: FeedOverview, hub: Hub, now: number, tim
   if (kept.length === 0) return skipped(stage, 'no route depends on a feed that has a history');
   const faulty = kept.flatMap((feed) => {
     const fault = faultOf(feed, standingOf(feed, now, timing));
-    const fix = feed.history?.state === 'no-role' ? cloudOfFeed(feed).feeds.history?.fixNoRole(hub) : undefined;
+    const fix = feed.history?.state === 'no-role' ? cloudOfFeed(feed).feeds.history?.fixNoRole(hub, feed) : undefined;
     return fault ? { feed: feedId(feed), fault, fix: fix ?? SEE_RUNBOOK } : [];
   });
   if (faulty.length > 0) {

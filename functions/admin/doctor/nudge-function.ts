@@ -1,6 +1,7 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { uniqBy } from 'es-toolkit';
 import { functionName } from '../../../infra/names.ts';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import { type TrialRequest, type TrialResponse, trialResponse } from '../../../shared/admin/trial.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
@@ -9,11 +10,10 @@ import { parseJson, textAt } from '../../../shared/json.ts';
 import { groupOf, kindId, type ServedKind, type Target } from '../../../shared/model/target.ts';
 import { FUNCTION_TIMEOUTS } from '../../../shared/runtime/stack.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
-import type { Admin } from '../context.ts';
+import { type Admin, hubOf } from '../context.ts';
 import { PROBE_NAME } from './access.ts';
 import { failed, passed, skipped, someOf } from './checks.ts';
-import { applyManifests } from './fixes.ts';
-import { stageOf } from './rules.ts';
+import { connectCommand } from './fixes.ts';
 
 const STAGE = 'nudge-function';
 
@@ -23,7 +23,7 @@ async function invokeTrial(admin: Admin, request: TrialRequest): Promise<TrialRe
   const requestTimeout = (FUNCTION_TIMEOUTS.nudge + 5) * SECOND;
   const lambda = new LambdaClient({ ...settings, requestHandler: { ...settings.requestHandler, requestTimeout } });
   const command = new InvokeCommand({
-    FunctionName: functionName(stageOf(admin), 'nudge'),
+    FunctionName: functionName(hubOf(admin).stage, 'nudge'),
     Payload: JSON.stringify(request),
   });
   const result = await lambda.send(command, { abortSignal: admin.deadline.signal }).finally(() => lambda.destroy());
@@ -58,10 +58,11 @@ export async function checkNudgeFunction(
         STAGE,
         `under its own role, it may read and patch in the ${tryTargets.length} API groups that were tried`,
       );
+    const connect = connectCommand(admin, registered);
     const fix =
       connection.type === 'eks'
-        ? `give the role of the nudge function an access entry, or let it assume --role-arn; ${applyManifests(admin, registered)}`
-        : `check that the role of the nudge function may read the cluster's secret, and ${applyManifests(admin, registered)}`;
+        ? `run ${connect}; if the cluster has a --role-arn, check that the role of the nudge function may assume it`
+        : `check that the role of the nudge function may read the cluster's secret, and run ${connect}`;
     const details = failures.map(({ target, error }) => `${kindId(target)} (${error})`);
     return failed(STAGE, `under its own role, it cannot nudge ${someOf(details)}`, fix);
   } catch (error) {

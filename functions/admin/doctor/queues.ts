@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import { type Check, type QueueView, timeView } from '../../../shared/admin/views.ts';
 import { MINUTE } from '../../../shared/clock.ts';
 import { workerQueues } from '../../../shared/queues/queues.ts';
@@ -27,7 +28,7 @@ export async function checkQueues(admin: Admin): Promise<Check> {
     return failed(
       STAGE,
       holding(dead),
-      '`kubenudge redrive --dry-run` shows why; mend that, then run `kubenudge redrive`',
+      `${inlineCommand(admin, 'redrive', '--dry-run')} shows why; mend that, then run ${inlineCommand(admin, 'redrive')}`,
     );
   }
 

@@ -1,18 +1,16 @@
 import { EventBridgeClient, ListRulesCommand, ListTargetsByRuleCommand } from '@aws-sdk/client-eventbridge';
 import { isEqual } from 'es-toolkit';
 import { hubRule, type Rule, sourceRules } from '../../../infra/clouds/aws/subscriptions/rules.ts';
-import { busName, namePrefix, stackName } from '../../../infra/names.ts';
+import { busName, namePrefix } from '../../../infra/names.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { parseJson } from '../../../shared/json.ts';
-import type { Admin } from '../context.ts';
+import { type Admin, hubOf } from '../context.ts';
 import { failed, passed, someOf } from './checks.ts';
-
-export const stageOf = ({ environment }: Admin): string => environment.KUBENUDGE_STACK.slice(stackName('').length);
 
 /** Whether the rules that the stack was deployed with are still there, on, unchanged, and aimed at its events queue. */
 export async function checkRules(admin: Admin): Promise<Check> {
   const client = new EventBridgeClient(admin.aws('events'));
-  const stage = stageOf(admin);
+  const { stage } = hubOf(admin);
   const buses = [
     { EventBusName: 'default', rules: sourceRules(stage, admin.config) },
     { EventBusName: busName(stage), rules: [hubRule(stage, admin.config)] },

@@ -2,6 +2,7 @@
 import { union, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { servicesToInclude } from '../../../infra/clouds/aws/subscriptions/services.ts';
+import { inlineCommand } from '../../../shared/admin/commands.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { cloudOfService, HOME, serviceOfGroup } from '../../../shared/clouds/index.ts';
 import { type ScopedKey, serviceOf } from '../../../shared/model/key.ts';
@@ -45,6 +46,8 @@ async function readUsage({ table, control }: Admin): Promise<Usage> {
   return { kinds, unsynced: (await pMap(control.clusters.keys(), addCluster, AT_ONCE)).flat() };
 }
 
+export const servicesInUse = async (admin: Admin): Promise<string[]> => [...(await readUsage(admin)).kinds.keys()];
+
 export const listServices: Operation<'services.list'> = async (admin) => {
   const { kinds, unsynced } = await readUsage(admin);
   const services = [...kinds]
@@ -71,11 +74,14 @@ export async function checkServices(admin: Admin): Promise<Check> {
   const leftOut = services.filter(({ subscribed }) => !subscribed);
   if (leftOut.length > 0) {
     const named = leftOut.map(({ service, kinds }) => `${service} (${someOf(kinds)})`);
-    const fix =
-      "set what `kubenudge subscriptions services` prints, deploy, and apply the members' template again; or put those kinds in exclude.kinds";
+    const fix = `set what ${inlineCommand(admin, 'subscriptions', 'services')} prints, deploy, and apply the members' template again; or put those kinds in exclude.kinds`;
     return failed(stage, `routes exist for services that the settings leave out: ${someOf(named, '; ')}`, fix);
   }
   if (unsynced.length > 0)
-    return warning(stage, `not all routes of ${someOf(unsynced)} are known`, 'run `kubenudge routes sync`');
+    return warning(
+      stage,
+      `not all routes of ${someOf(unsynced)} are known`,
+      `run ${inlineCommand(admin, 'routes', 'sync')}`,
+    );
   return passed(stage, `the settings subscribe to all ${services.length} services that have routes`);
 }

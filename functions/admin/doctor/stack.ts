@@ -1,9 +1,8 @@
 import { once } from 'es-toolkit';
 import pMap from 'p-map';
-import { resumeCommand } from '../../../shared/admin/commands.ts';
+import { inlineCommand, resumeCommand } from '../../../shared/admin/commands.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { DAY } from '../../../shared/clock.ts';
-import type { Hub } from '../../../shared/clouds/cloud.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { type FeedOverview, readFeedOverview } from '../../../shared/feeds/routes.ts';
 import { SWEEP_STUCK_AFTER } from '../../../shared/feeds/sweep.ts';
@@ -13,11 +12,12 @@ import { readSweeps } from '../../../shared/table/sweeps.ts';
 import { type Admin, hubOf, type Operation } from '../context.ts';
 import { failed, passed, skipped, someOf, warning } from './checks.ts';
 import { checkConcurrency } from './concurrency.ts';
-import { checkCanaries, checkFeeds, checkGlobalServices, checkHeartbeats } from './feeds.ts';
+import { checkCanaries, checkFeeds, checkGlobalServices, checkHeartbeats, type StackFacts } from './feeds.ts';
+import { readStackAge } from './first-signals.ts';
 import { checkHistory } from './history.ts';
 import { checkQueues } from './queues.ts';
 import { checkRules } from './rules.ts';
-import { checkServices } from './services.ts';
+import { checkServices, servicesInUse } from './services.ts';
 import { checkTrail } from './trail.ts';
 
 interface StackCheck {
@@ -33,23 +33,37 @@ const lacks = ({ aws }: Admin, service: AwsService): boolean =>
 
 function checksOf(admin: Admin): StackCheck[] {
   const overview = once(() => readFeedOverview(admin, admin.control.clusters.keys()));
-  const hub = hubOf(admin);
-  const ofFeeds = (stage: string, check: (overview: FeedOverview, hub: Hub) => Check): StackCheck => ({
+  const { stackFlags, config } = admin;
+  const facts = once(async () => ({
+    ...(await readStackAge(admin)),
+    hub: hubOf(admin),
+    stackFlags,
+    accounts: config.accounts,
+  }));
+  const ofFeeds = (
+    stage: string,
+    check: (overview: FeedOverview, stack: StackFacts) => Check | Promise<Check>,
+  ): StackCheck => ({
     stage,
     async run() {
       const found = await overview();
       const unused = lacks(admin, 'events') && found.feeds.every(({ state }) => state === 'unheard');
-      return unused ? skipped(stage, 'no heartbeat has been posted to the local stack') : check(found, hub);
+      return unused ? skipped(stage, 'no heartbeat has been posted to the local stack') : check(found, await facts());
     },
   });
   return [
     { stage: 'trail', needs: 'cloudtrail', run: () => checkTrail(admin) },
     { stage: 'rules', needs: 'events', run: () => checkRules(admin) },
-    { ...ofFeeds('heartbeats', (found) => checkHeartbeats(found, hub, admin.config)), needs: 'events' },
-    { ...ofFeeds('global-services', checkGlobalServices), needs: 'events' },
+    { ...ofFeeds('heartbeats', checkHeartbeats), needs: 'events' },
+    {
+      ...ofFeeds('global-services', async (found, stack) =>
+        checkGlobalServices(found, stack, await servicesInUse(admin)),
+      ),
+      needs: 'events',
+    },
     ofFeeds('canaries', checkCanaries),
-    ofFeeds('feeds', (found) => checkFeeds(found, hub, admin)),
-    ofFeeds('history', (found) => checkHistory(found, hub, admin.clock.now(), admin.config.timing)),
+    ofFeeds('feeds', checkFeeds),
+    ofFeeds('history', (found, { hub, now }) => checkHistory(found, hub, now, config.timing)),
     { stage: 'sweeps', run: () => checkSweeps(admin) },
     { stage: 'services', run: () => checkServices(admin) },
     { stage: 'concurrency', run: () => checkConcurrency(admin) },
@@ -78,20 +92,22 @@ async function checkSweeps({ table, clock }: Admin): Promise<Check> {
   return failed('sweeps', detail, 'read the log of the discover function');
 }
 
-async function checkClusters({ control: { clusters, pauses }, clock, stackFlags }: Admin): Promise<Check> {
-  if (clusters.size === 0) return failed('clusters', 'none is registered', 'add one with `kubenudge clusters add`');
+async function checkClusters(admin: Admin): Promise<Check> {
+  const { clusters, pauses } = admin.control;
+  if (clusters.size === 0)
+    return failed('clusters', 'none is registered', `add one with ${inlineCommand(admin, 'connect', 'NAME')}`);
   const paused = pauses.map(({ scope, addedAt }) => {
-    const days = Math.floor((clock.now() - addedAt) / DAY);
+    const days = Math.floor((admin.clock.now() - addedAt) / DAY);
     return describeScope(scope) + (days === 0 ? '' : ` for over ${days === 1 ? 'a day' : `${days} days`}`);
   });
-  const resumes = pauses.map(({ scope }) => `\`${resumeCommand({ stackFlags }, scope)}\``);
+  const resumes = pauses.map(({ scope }) => `\`${resumeCommand(admin, scope)}\``);
   const inShadow = [...clusters.values()].filter(({ shadow }) => shadow).map(({ name }) => name);
   const concerns = [
     { what: 'paused', names: paused, fix: `lift a pause with ${someOf(resumes)}` },
     {
       what: 'in shadow mode, so never nudged',
       names: inShadow,
-      fix: 'end shadow mode with `kubenudge clusters add NAME --no-shadow`',
+      fix: `end shadow mode with ${someOf(inShadow.map((name) => inlineCommand(admin, 'clusters', 'add', name, '--no-shadow')))}`,
     },
   ].filter(({ names }) => names.length > 0);
   if (concerns.length === 0)

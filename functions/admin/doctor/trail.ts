@@ -7,15 +7,22 @@ import {
   GetTrailStatusCommand,
   type Trail,
 } from '@aws-sdk/client-cloudtrail';
+import { partitionOf } from '../../../infra/regions.ts';
 import type { Check } from '../../../shared/admin/views.ts';
+import { type Hub, templateCommand } from '../../../shared/clouds/cloud.ts';
 import { messageOf } from '../../../shared/errors.ts';
-import type { Admin } from '../context.ts';
+import { type Admin, hubOf } from '../context.ts';
 import { failed, passed, someOf, warning } from './checks.ts';
-import { listServices } from './services.ts';
+import { servicesInUse } from './services.ts';
 
 const STAGE = 'trail';
-const FIX =
-  'EventBridge gets API calls only while a trail logs the management writes of all regions; `kubenudge subscriptions template --trail` makes one';
+
+/** The members' template makes its trail in the region of the global services, and nothing else where the hub is. */
+function howToAddTrail(hub: Hub): string {
+  const [region] = partitionOf(hub.region).globalRegions;
+  const need = 'EventBridge gets API calls only while a trail logs the management writes of all regions';
+  return `${need}; to add one, apply what ${templateCommand(hub, '--account', hub.account, '--trail')} prints in ${hub.account}, in ${region}`;
+}
 
 /** A trail can leave out only this source and that of the RDS Data API, whose calls change no resource. */
 const KMS = 'kms.amazonaws.com';
@@ -50,9 +57,6 @@ async function flawOf(client: CloudTrailClient, trail: Trail): Promise<string | 
   return exclusions.every((sources) => sources.includes(KMS)) ? LEAVES_OUT_KMS : undefined;
 }
 
-const hasKmsRoutes = async (admin: Admin): Promise<boolean> =>
-  (await listServices(admin, {})).services.some(({ service }) => service === 'kms');
-
 /** Whether some trail covers every region of the stack's own account. */
 export async function checkTrail(admin: Admin): Promise<Check> {
   const client = new CloudTrailClient(admin.aws('cloudtrail'));
@@ -75,7 +79,7 @@ export async function checkTrail(admin: Admin): Promise<Check> {
     return warning(STAGE, someOf([...unreadable, ...flaws]), 'ask its owner whether it logs management writes');
   if (lacksOnlyKms) {
     const fix = `stop excluding ${KMS} in the trail's event selectors, or put the kinds of KMS in exclude.kinds`;
-    return ((await hasKmsRoutes(admin)) ? failed : warning)(STAGE, someOf(flaws), fix);
+    return ((await servicesInUse(admin)).includes('kms') ? failed : warning)(STAGE, someOf(flaws), fix);
   }
-  return failed(STAGE, someOf(flaws) || 'no trail covers this account and region', FIX);
+  return failed(STAGE, someOf(flaws) || 'no trail covers this account and region', howToAddTrail(hubOf(admin)));
 }

@@ -6,6 +6,6 @@ import type { FeedStatus } from '../../../shared/feeds/state.ts';
 export function fixOf(feed: FeedStatus, hub: Hub): string | undefined {
   if (feed.state === 'live' && !feed.rulesDiffer) return undefined;
   const { fixUnheard, fixSilent, canaries } = cloudOfFeed(feed).feeds;
-  if (feed.state === 'unheard') return fixUnheard(hub);
+  if (feed.state === 'unheard') return fixUnheard(hub, feed);
   return feed.state === 'silent' || !canaries ? fixSilent : canaries.fixFor(feed, hub);
 }

@@ -54,11 +54,12 @@ export function unservedAccounts(config: Config, keys: readonly Pick<ScopedKey, 
 }
 
 /** What keeps a cluster's routes from being up to date, if anything. */
-export async function syncProblem({ table, clock }: Admin, cluster: Cluster): Promise<string | undefined> {
+export async function syncProblem(admin: Admin, cluster: Cluster): Promise<string | undefined> {
+  const { table, clock } = admin;
   const { name } = cluster;
   const last = await readClusterSync(table, name);
   const { syncedAt, failingKinds = 0 } = last ?? {};
-  const error = syncErrorOf(cluster, last);
+  const error = syncErrorOf(admin, cluster, last);
   if (error) return `the last sync of ${name} failed: ${error}`;
   if (failingKinds > 0) return `${failingKinds} of the kinds in ${name} cannot be listed`;
   if (syncedAt === undefined) return `${name} has not completed a sync yet`;

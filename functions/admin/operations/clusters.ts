@@ -49,7 +49,7 @@ async function viewOf(admin: Admin, cluster: Cluster): Promise<ClusterView> {
     polls,
     guard,
     syncedAt: maybeTimeView(last?.syncedAt),
-    syncError: syncErrorOf(cluster, last),
+    syncError: syncErrorOf(admin, cluster, last),
     failingKinds: failingKindsOf(syncs),
   };
 }

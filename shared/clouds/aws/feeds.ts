@@ -1,7 +1,7 @@
 /** Each account and region forwards its events through EventBridge, with a heartbeat and a canary for each rule. */
 
 import { serviceOf } from '../../model/key.ts';
-import type { Canaries, Feeds, Hub } from '../cloud.ts';
+import { type Canaries, type Feeds, type Hub, isHubsOwn, templateCommand } from '../cloud.ts';
 import { isAwsRegion } from './arn.ts';
 import { sufficientDigests } from './canary.ts';
 import { serviceFacts } from './services/index.ts';
@@ -16,14 +16,24 @@ function homeOf(service: string, stackRegion: string): string | undefined {
 }
 
 const SEE_RUNBOOK = 'see docs/runbook.md#silence';
-const applyTemplate = ({ stage, region, account }: Hub): string =>
-  `run \`kubenudge subscriptions template --stage ${stage} --region ${region} --account ${account}\` with the hub's settings, apply what it prints there`;
+const applyTemplate = (hub: Hub): string =>
+  `run ${templateCommand(hub, '--account', hub.account)} with the hub's settings, apply what it prints there`;
 const TRAIL_OR_RULE = 'the trail there is off or does not cover the region, or a rule is disabled';
+
+/** The members' template creates no rule in the hub's own account and region, so it is never the fix there. */
+const OWN = {
+  unheard:
+    'the stack subscribes this feed itself, so allow five minutes for a heartbeat; if none comes, see the checks `rules` and `queues` of doctor',
+  unproven:
+    'allow five minutes after a deploy for its canaries, which need a CloudTrail trail; if none comes, see the checks `trail` and `rules` of doctor',
+};
 
 const CANARIES: Canaries = {
   sufficientDigests,
-  fixFor({ state, canaryAt, rulesDiffer }, hub) {
+  fixFor(feed, hub) {
+    const { state, canaryAt, rulesDiffer } = feed;
     if (state === 'no-calls') return `${TRAIL_OR_RULE}; ${SEE_RUNBOOK}`;
+    if (isHubsOwn(feed, hub)) return OWN.unproven;
     if (rulesDiffer) return `${applyTemplate(hub)}, and allow five minutes for its canaries`;
     const fix =
       canaryAt === undefined
@@ -39,6 +49,7 @@ export const FEEDS: Feeds = {
     account,
     region: homeOf(serviceOf(key), stackRegion) ?? region,
   }),
+  regionOfGlobal: homeOf,
   lackOf: (config, service) =>
     isSubscribed(config, service) ? undefined : { reason: 'not-subscribed', about: service },
   lacks: {
@@ -47,8 +58,15 @@ export const FEEDS: Feeds = {
       need: (service) => `${service} events (subscriptions.services)`,
     },
   },
-  fixUnheard: (hub) => `${applyTemplate(hub)}, and allow five minutes for a heartbeat`,
+  fixUnheard: (hub, feed) =>
+    isHubsOwn(feed, hub) ? OWN.unheard : `${applyTemplate(hub)}, and allow five minutes for a heartbeat`,
   fixSilent: `its rules were disabled or deleted, or the hub's bus refuses its events; ${SEE_RUNBOOK}`,
   canaries: CANARIES,
-  history: { fixNoRole: (hub) => `${applyTemplate(hub)}, and leave its history role on` },
+  history: {
+    // In its own account the hub reads history with no other role.
+    fixNoRole: (hub, { account }) =>
+      account === hub.account
+        ? 'check that no permissions boundary or service control policy denies cloudtrail:LookupEvents to the discover function'
+        : `${applyTemplate(hub)}, and leave its history role on`,
+  },
 };

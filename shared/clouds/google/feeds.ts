@@ -1,9 +1,8 @@
 /** Each project's audit logs come through a log sink and a Pub/Sub push. Its canary is its only regular signal. */
-import type { Feeds, Hub } from '../cloud.ts';
+import { type Feeds, type Hub, templateCommand } from '../cloud.ts';
 import { FEED_LABEL, FILTER_DIGEST } from './canary.ts';
 
-const template = ({ stage, region }: Hub): string =>
-  `\`kubenudge subscriptions template --stage ${stage} --region ${region} --cloud google\``;
+const template = (hub: Hub): string => templateCommand(hub, '--cloud', 'google');
 const SEE_DOCS = 'see docs/google.md#when-a-project-is-not-live';
 const STOPPED = `its canary's job has stopped, it has left the sink's folder, or Pub/Sub cannot push; ${SEE_DOCS}`;
 

@@ -7,8 +7,9 @@ import { putCluster, putPause } from '../../../shared/table/control.ts';
 import { putSignal } from '../../../shared/table/signals.ts';
 import { putSweep } from '../../../shared/table/sweeps.ts';
 import { KINDS } from '../../support/kinds.ts';
+import { role } from '../../support/objects.ts';
 import { HEALTHY, TRAIL } from './sound-account.ts';
-import { ACCOUNT, apps, fakeAws, fakeSecrets, resultsOf, startAdmin } from './support.ts';
+import { ACCOUNT, apps, fakeAws, fakeSecrets, queueIn, resultsOf, startAdmin } from './support.ts';
 
 const selecting =
   (...FieldSelectors) =>
@@ -23,11 +24,16 @@ const refuse = () => {
 async function startWithAws(settings = {}) {
   const aws = { ...HEALTHY };
   const url = await fakeAws(aws);
-  const admin = await startAdmin({ settings, endpoints: { cloudtrail: url, events: url } });
+  let ahead = 0;
+  const clock = { ...systemClock, now: () => Date.now() + ahead };
+  const admin = await startAdmin({ clock, settings, endpoints: { cloudtrail: url, events: url } });
+  const skip = (minutes) => {
+    ahead += minutes * MINUTE;
+  };
   const check = async (stage) => (await admin.call('doctor.stack', {})).checks.find((each) => each.stage === stage);
   const beat = (account, region, age = 0) =>
-    putSignal(admin.table, 'heartbeat', { account, region, at: Date.now() - age });
-  return { ...admin, aws, check, beat };
+    putSignal(admin.table, 'heartbeat', { account, region, at: clock.now() - age });
+  return { ...admin, aws, check, beat, skip };
 }
 
 describe('the checks of the stack', () => {
@@ -39,6 +45,24 @@ describe('the checks of the stack', () => {
     // The local stack has no quota of concurrency, and no tick has read its history.
     const { concurrency, history, ...results } = resultsOf((await call('doctor.stack', {})).checks);
     expect(Object.values(results)).toEqual(Array(10).fill('passed'));
+  });
+
+  it('cannot tell on a new stack until its first signals are overdue, and fail from then on', async () => {
+    const { cluster, cli, call, beat, skip } = await startWithAws();
+    await cluster('prod', [queueIn(ACCOUNT, 'orders')]);
+    const { addedAt } = (await call('clusters.list', {})).clusters[0];
+    const until = new Date(Date.parse(addedAt) + 17 * MINUTE).toISOString();
+    const results = async () => resultsOf((await call('doctor.stack', {})).checks);
+    const { code, stdout } = await cli('doctor');
+    expect([code, stdout]).toEqual([0, expect.not.stringContaining('template')]);
+    for (const stage of ['heartbeats', 'feeds'])
+      expect(stdout).toMatch(new RegExp(`^skipped +${stage} +cannot tell yet.* until ${until}`, 'm'));
+    skip(18);
+    expect(await results()).toMatchObject({ heartbeats: 'failed', feeds: 'failed' });
+
+    // The first heartbeat starts the wait for the first canaries.
+    await beat(ACCOUNT, 'us-east-1');
+    expect(await results()).toMatchObject({ heartbeats: 'passed', canaries: 'skipped', feeds: 'skipped' });
   });
 
   it('on the local stack, those that cannot apply are skipped', async () => {
@@ -129,12 +153,28 @@ describe('the checks of the stack', () => {
     }
   });
 
-  it('a silent account or region fails, and so does an account that does not forward us-east-1', async () => {
-    const { beat, check } = await startWithAws({ accounts: [ACCOUNT] });
+  it('the fix for a missing trail is a whole command, and says where to apply its template', async () => {
+    const { aws, check } = await startWithAws();
+    aws.DescribeTrails = () => ({});
+    expect((await check('trail')).fix).toContain(
+      `template --stage local --region us-east-1 --account ${ACCOUNT} --trail\` prints in ${ACCOUNT}, in us-east-1`,
+    );
+  });
+
+  it('a silent account or region fails, and so does an account whose IAM routes lack us-east-1', async () => {
+    const { beat, check, cluster, sync, skip } = await startWithAws({ accounts: [ACCOUNT] });
+    const prod = await cluster('prod', [queueObject('orders')]);
+    skip(18);
     const failing = (detail) => ({ result: 'failed', detail: expect.stringContaining(detail) });
     expect(await check('heartbeats')).toMatchObject(failing(`nothing has come from ${ACCOUNT}`));
     await beat(ACCOUNT, 'eu-west-1');
     expect(await check('heartbeats')).toMatchObject({ result: 'passed' });
+    expect(await check('global-services')).toMatchObject({
+      result: 'skipped',
+      detail: expect.stringMatching(/^no route needs/),
+    });
+    await prod.apply(role('deployer'));
+    await sync('prod');
     expect(await check('global-services')).toMatchObject(failing(`${ACCOUNT} us-east-1`));
     await beat(ACCOUNT, 'us-east-1', 20 * MINUTE);
     expect(await check('heartbeats')).toMatchObject(failing(`${ACCOUNT} us-east-1 since`));

@@ -159,12 +159,15 @@ it('explain says truly what the pause of an account does to a bucket whose accou
 });
 
 it("doctor's advice lifts each pause", async () => {
-  const { cli, json } = await withObjects();
+  const { cli, json, url } = await withObjects();
   await cli('pause', '--cluster', 'prod', '--kind', '*.ec2.aws.upbound.io');
   await cli('pause', 'orders');
   const { fix } = (await json('doctor')).find(({ stage }) => stage === 'clusters');
   const commands = [...fix.matchAll(/`kubenudge (.*?)`/g)].map(([, command]) => command);
-  expect(commands).toEqual([`resume --cluster prod --kind '*.ec2.aws.upbound.io'`, `resume ${ORDERS}`]);
+  expect(commands).toEqual([
+    `resume --cluster prod --kind '*.ec2.aws.upbound.io' --endpoint ${url}`,
+    `resume ${ORDERS} --endpoint ${url}`,
+  ]);
   for (const command of commands) await cli(...command.replaceAll("'", '').split(' '));
   expect((await json('status')).pauses).toEqual([]);
 });

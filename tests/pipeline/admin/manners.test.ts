@@ -143,7 +143,7 @@ describe('the admin function', () => {
     for (const command of ['status', 'doctor']) {
       const { stdout } = await stack.cli(command);
       expect(stdout).toContain('the worker is of another version');
-      expect(stdout).toContain(`clusters manifests --worker\` with the --image of version ${manifest.version}`);
+      expect(stdout).toContain(`kubenudge connect edge --endpoint ${stack.url}\` with version ${manifest.version}`);
     }
   });
 

@@ -11,7 +11,7 @@ it('waits for a trial of the nudge function that takes longer than other calls t
   onTestFinished(() => shutDown(lambda));
   const admin = {
     aws: () => ({ ...localClient(url), requestHandler: { requestTimeout: 50, throwOnRequestTimeout: true } }),
-    environment: { KUBENUDGE_STACK: 'kubenudge-test' },
+    environment: { KUBENUDGE_STACK: 'kubenudge-test', KUBENUDGE_QUEUE_PREFIX: `${url}/111122223333/kubenudge-test-` },
     deadline: { signal: new AbortController().signal },
   };
   const cluster = { name: 'prod', connection: { type: 'secret', secretId: 'prod' } };

@@ -52,7 +52,8 @@ describe('doctor names the fix of the cloud at fault', () => {
     unplaced: { routes: 0, inGap: 0, unproven: 0, unheard: 0 },
   });
   const hub = { stage: 'test', region: 'eu-west-1', account: '999900001111' };
-  const stack = { stackFlags: ['--stage', 'test'] };
+  const { silentAfter } = config.timing;
+  const stack = { stackFlags: ['--stage', 'test'], hub, accounts: [], startedAt: 0, now: silentAfter + 1, silentAfter };
   const heard = { heardAt: 0, canaryAt: 0, routes: 1, gaps: [] };
   const project = (more) => ({ account: 'shop-prod', region: 'google', ...heard, ...more });
   const member = (more) => ({ account: '111122223333', region: 'us-east-1', ...heard, ...more });
@@ -62,13 +63,13 @@ describe('doctor names the fix of the cloud at fault', () => {
     [{ state: 'silent' }, /Pub\/Sub cannot push; see docs\/google\.md/],
     [{ state: 'unproven', rulesDiffer: true }, /--cloud google`, whose sink has another filter/],
   ])('for a project that is %j', (fault, fix) => {
-    expect(checkFeeds(overviewOf(project(fault)), hub, stack).fix).toMatch(fix);
+    expect(checkFeeds(overviewOf(project(fault)), stack).fix).toMatch(fix);
   });
 
   it('for each of two clouds', () => {
     const overview = overviewOf(member({ state: 'silent' }), project({ state: 'silent' }));
-    expect(checkFeeds(overview, hub, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
-    expect(checkHeartbeats(overview, hub, config).fix).toMatch(/runbook\.md#silence.*google\.md/);
+    expect(checkFeeds(overview, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
+    expect(checkHeartbeats(overview, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
   });
 
   it('for each state of one cloud, with the feeds that need it', () => {
@@ -77,7 +78,7 @@ describe('doctor names the fix of the cloud at fault', () => {
       member({ state: 'unheard', region: 'eu-north-1', heardAt: undefined }),
       member({ state: 'no-calls', region: 'eu-west-2' }),
     );
-    expect(checkFeeds(overview, hub, stack).fix.split(/ (?=For )/)).toEqual([
+    expect(checkFeeds(overview, stack).fix.split(/ (?=For )/)).toEqual([
       expect.stringMatching(/^For 111122223333\/us-east-1: its rules were disabled/),
       expect.stringMatching(
         /^For 111122223333\/eu-north-1: .* --stage test --region eu-west-1 --account 999900001111`/,
@@ -94,13 +95,13 @@ describe('doctor names the fix of the cloud at fault', () => {
       region: 'global',
       state: 'silent',
     };
-    const { fix } = checkFeeds(overviewOf(...members, subscription), hub, stack);
+    const { fix } = checkFeeds(overviewOf(...members, subscription), stack);
     expect(fix).toMatch(/and 6 more: .*#silence\. For af1c2a9e\S+: nothing has changed in it lately/);
   });
 
   it('for a feed with other rules, beside one whose canaries have stopped', () => {
     const overview = overviewOf(project({ state: 'unproven', rulesDiffer: true }), member({ state: 'no-calls' }));
-    expect(checkCanaries(overview, hub)).toMatchObject({
+    expect(checkCanaries(overview, stack)).toMatchObject({
       result: 'failed',
       fix: expect.stringMatching(/another filter.*the trail there is off/),
     });
@@ -108,7 +109,7 @@ describe('doctor names the fix of the cloud at fault', () => {
 
   it('for a feed that only routes of unknown account may depend on', () => {
     const unplaced = { routes: 1, inGap: 1, unproven: 0, unheard: 0 };
-    const { fix } = checkFeeds({ ...overviewOf(project({ state: 'silent', routes: 0 })), unplaced }, hub, stack);
+    const { fix } = checkFeeds({ ...overviewOf(project({ state: 'silent', routes: 0 })), unplaced }, stack);
     expect(fix).toMatch(/^For shop-prod\/google: its canary's job has stopped/);
   });
 
@@ -122,8 +123,33 @@ describe('doctor names the fix of the cloud at fault', () => {
     );
   });
 
+  it("and never the members' template in the hub's own account and region", () => {
+    const own = (more) => member({ account: hub.account, region: hub.region, ...more });
+    const fixes = [
+      checkFeeds(overviewOf(own({ state: 'unheard', heardAt: undefined })), stack),
+      checkFeeds(overviewOf(own({ state: 'unproven', canaryAt: undefined })), stack),
+      checkCanaries(overviewOf(own({ state: 'live', rulesDiffer: true })), stack),
+      checkHeartbeats(overviewOf(), { ...stack, accounts: [hub.account] }),
+      checkHistory(overviewOf(own({ state: 'live', history: { state: 'no-role' } })), hub, 0, config.timing),
+    ].map(({ fix }) => fix);
+    expect(fixes).toEqual(Array(5).fill(expect.not.stringContaining('template')));
+    expect(fixes).not.toContain(undefined);
+    const elsewhere = own({ state: 'unheard', heardAt: undefined, region: 'us-east-1' });
+    expect(checkFeeds(overviewOf(elsewhere), stack).fix).toContain('subscriptions template');
+  });
+
+  it('even on a new stack, unless a first signal is all that is missing', () => {
+    const fresh = { ...stack, now: silentAfter };
+    const awaited = member({ state: 'unproven', firstAt: 0, canaryAt: undefined });
+    const resultWith = (...more) => checkFeeds(overviewOf(awaited, ...more), fresh).result;
+    expect(resultWith()).toBe('skipped');
+    expect(resultWith(project({ state: 'unheard', heardAt: undefined }))).toBe('warning');
+    for (const fault of [{ state: 'silent' }, { state: 'no-calls' }, { state: 'unproven', rulesDiffer: true }])
+      expect(resultWith(project({ firstAt: 0, ...fault }))).toBe('failed');
+  });
+
   it('for a listed project that was never heard', () => {
-    const check = checkHeartbeats(overviewOf(member({ state: 'live' })), hub, { ...config, accounts: ['shop-prod'] });
+    const check = checkHeartbeats(overviewOf(member({ state: 'live' })), { ...stack, accounts: ['shop-prod'] });
     expect(check).toMatchObject({
       detail: 'nothing has come from shop-prod',
       fix: expect.stringContaining('--cloud google'),
@@ -133,10 +159,10 @@ describe('doctor names the fix of the cloud at fault', () => {
   it("and asks no project for AWS's global services", () => {
     const overview = overviewOf(member({ state: 'live' }), project({ state: 'live' }));
     const checks = [
-      checkHeartbeats(overview, hub, config),
-      checkGlobalServices(overview, hub),
-      checkCanaries(overview, hub),
-      checkFeeds(overview, hub, stack),
+      checkHeartbeats(overview, stack),
+      checkGlobalServices(overview, stack, ['iam']),
+      checkCanaries(overview, stack),
+      checkFeeds(overview, stack),
     ];
     expect(checks.map(({ result }) => result)).toEqual(['passed', 'passed', 'passed', 'passed']);
   });
