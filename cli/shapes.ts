@@ -5,10 +5,10 @@ export const SHAPES: Readonly<Record<string, string>> = {
   Cluster:
     '`{name, connection, controllerRoles, shadow, managePolls?, events?, polls?: Polls, guard?: {state, checkedInAt?, renewedAt?, error?}, addedBy, addedAt, objects, discoveredRoutes, manualRoutes, parked, parkedIsPartial?, syncedAt?, syncError?, failingKinds: [{kind, error}]}`',
   Polls:
-    "`{long, granting, withdrawing, short: [{reason, objects}], readsSavedPerDay, assumedIntervals: Assumed[]}`. `long` includes `withdrawing`. The reads are computed from each provider's interval.",
+    "`{long, granting, withdrawing, short: [{reason, objects}], afterSeconds, firstAt?, readsSavedPerDay, assumedIntervals: Assumed[]}`. `long` includes `withdrawing`. `afterSeconds` is `polls.after`, and `firstAt` is when the first object completes it, while none has a long poll. The reads are computed from each provider's interval.",
   Assumed: "`{provider, pollSeconds, because}`. It stands for a provider's interval that could not be read.",
   Pause: '`{scope: {cluster?, account?, kind?, namespace?, name?, exceptKinds?}, reason?, addedBy, addedAt, until?}`',
-  Feed: "`{account, region, state, routes, heardAt?, canaryAt?, quietRules?, rulesDiffer?, liveSince?, gaps}`. `quietRules` have passed no canary lately, and `rulesDiffer` says that the member's rules are not the hub's. `gaps` counts those of the last seven days. An Azure subscription's region is `global`, and a Google Cloud project's is `google`.",
+  Feed: "`{account, region, state, routes, heardAt?, canaryAt?, quietRules?, rulesDiffer?, liveSince?, gaps, fix?}`. `quietRules` have passed no canary lately, and `rulesDiffer` says that the member's rules are not the hub's. `gaps` counts those of the last seven days. An Azure subscription's region is `global`, and a Google Cloud project's is `google`.",
   Explained:
     '`{target, routes: Route[], controller?, synced?, cover?: {covered, reason?, about?}, poll?: {state, interval?, reason?, from?, longFlag?: {pollSeconds, standsIn}}, notes, events: Event[], nudges: Nudge[]}`. `state` is `long`, `short`, `granting`, `withdrawing` or `set-by-user`. `from` is when the wait for `polls.after` ends.',
   Event: '`{id, action, principal?, session?, changedAt?, arrivedAt, outcome, nudge?: Nudge}`',

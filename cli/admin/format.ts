@@ -44,6 +44,9 @@ export function relative(time: string, now = Date.now()): string {
 
 export const toSeconds = (time: string): string => time.replace(/\.\d+Z$/, 'Z');
 
+/** `2031-04-05T06:07:08Z (in 58m)`. `relative` alone rounds 89 minutes to an hour. */
+export const exactAndRelative = (time: string): string => `${toSeconds(time)} (${relative(time)})`;
+
 export const yesOrNo = (value: boolean | undefined): string | undefined =>
   value === undefined ? undefined : value ? 'yes' : 'no';
 

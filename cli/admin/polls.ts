@@ -4,7 +4,7 @@ import type { ClusterView, PollView, StatusView, TargetExplanation } from '../..
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { formatAssumed } from '../assumed-intervals.ts';
 import { counted, formatInterval, paragraphs, plain, tableOf } from '../output.ts';
-import { relative } from './format.ts';
+import { exactAndRelative, relative } from './format.ts';
 
 const formatGuards = (clusters: readonly ClusterView[]): string =>
   tableOf(
@@ -63,7 +63,11 @@ function describePoll({ state, interval, reason, from, longFlag }: PollView): st
     granting: 'short, and to be lengthened',
     short: 'short',
   }[state];
-  return [what, reason && `, since ${meaningOfPollReason(reason)}`, from && ` (the wait ends ${relative(from)})`]
+  return [
+    what,
+    reason && `, since ${meaningOfPollReason(reason)}`,
+    from && `; the wait ends at ${exactAndRelative(from)}`,
+  ]
     .filter(Boolean)
     .join('');
 }

@@ -6,6 +6,7 @@ import type { FeedView, StatusView } from '../../shared/admin/views.ts';
 import { hasHeartbeat } from '../../shared/clouds/index.ts';
 import { feedId } from '../../shared/model/feed.ts';
 import { connect, namedStack } from '../admin/client.ts';
+import { formatFirstLongPolls } from '../admin/first-long-poll.ts';
 import { bad, good, lastSyncOf, modeOf, pausesTable, relative, show } from '../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../admin/options.ts';
 import { formatPolls, formatStandingIn } from '../admin/polls.ts';
@@ -28,7 +29,7 @@ export function register(program: Command): void {
       .option('--cluster <name>', 'only this cluster, and the feeds that it depends on'),
     {
       notes: [
-        "It also shows the stack's version, the last round of standing in, and about when each backlog of over 20 s will end.",
+        "It also shows the stack's version, what a cluster's first long poll is waiting for, the last round of standing in, and about when each backlog of over 20 s will end.",
       ],
       right: 'reading',
       exit: 'It exits with 0 whatever it finds.',
@@ -69,6 +70,7 @@ const formatStatus = (
       ]),
     ),
     formatPolls(clusters),
+    formatFirstLongPolls(clusters, stack),
     formatStandingIn(standingIn),
     pausesTable(pauses),
     tableOf(

@@ -40,6 +40,10 @@ const pollsView = z.object({
   withdrawing: z.number(),
   /** The rest, by why they have none. The commonest reason comes first. */
   short: z.array(z.object({ reason: z.string(), objects: z.number() })),
+  /** `polls.after`. */
+  afterSeconds: z.number(),
+  /** While no object has or is getting a long poll, the earliest time at which one of them stops `settling`. */
+  firstAt: z.optional(time),
   /** Against the providers' own intervals. */
   readsSavedPerDay: z.number(),
   /** Those of the intervals that could not be read. */

@@ -78,6 +78,7 @@ describe('--manage-polls', () => {
         reason,
         objects: 1,
       })),
+      afterSeconds: 0,
       readsSavedPerDay: 284,
       assumedIntervals: [{ provider: 'provider-aws-sqs', pollSeconds: 600, because: 'no sync has read its Provider' }],
     });
@@ -97,12 +98,16 @@ describe('--manage-polls', () => {
 
   it('waits for polls.after, stands in while the feed is silent, and gives the poll back after polls.withdrawAfter', async () => {
     const orders = queue('orders');
-    const { prod, after, register, pollOf, json, invoke, settle, count } = await start([orders], {
+    const { prod, after, register, pollOf, polls, cli, json, invoke, settle, count } = await start([orders], {
       polls: { after: '10m', withdrawAfter: '40m' },
     });
     await register('--manage-polls');
-    expect((await json('explain', queueArn('orders'))).targets[0].poll).toMatchObject({ reason: 'settling' });
+    const { reason, from } = (await json('explain', queueArn('orders'))).targets[0].poll;
+    expect([reason, (await polls()).firstAt]).toEqual(['settling', from]);
+    for (const command of [['status'], ['explain', queueArn('orders')]])
+      expect((await cli(...command)).stdout).toContain(` at ${from.slice(0, 19)}Z (in `);
     await after(11, beat);
+    expect((await polls()).firstAt).toBeUndefined();
     expect(await pollOf(orders)).toBeDefined();
 
     await after(18);

@@ -4,7 +4,13 @@ import { memoize, sampleSize, sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { connectionFlags, inlineCommand } from '../../../shared/admin/commands.ts';
 import type { OutputOf } from '../../../shared/admin/operations.ts';
-import { maybeTimeView, type PollsView, type PollView, type TargetExplanation } from '../../../shared/admin/views.ts';
+import {
+  maybeTimeView,
+  type PollsView,
+  type PollView,
+  type TargetExplanation,
+  timeView,
+} from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
 import { collect, groupBy } from '../../../shared/collections.ts';
 import { OperationError } from '../../../shared/errors.ts';
@@ -35,6 +41,9 @@ export async function pollsViewOf(admin: Admin, { name, managePolls }: Cluster):
     counts.flatMap(({ short }) => Object.entries(short)),
     ([reason]) => reason,
   );
+  // Once a poll is long or is being changed, a review's `changesAt` may be the time of a retry instead.
+  const settling = total('long') + total('granting') > 0 ? [] : reviews.filter((each) => countsOf(each).short.settling);
+  const settlesAt = settling.flatMap(({ changesAt }) => changesAt ?? []);
   return {
     long: total('long'),
     granting: total('granting'),
@@ -42,6 +51,8 @@ export async function pollsViewOf(admin: Admin, { name, managePolls }: Cluster):
     short: [...reasons]
       .map(([reason, all]) => ({ reason, objects: sumBy(all, ([, objects]) => objects) }))
       .sort((a, b) => b.objects - a.objects || a.reason.localeCompare(b.reason)),
+    afterSeconds: admin.config.polls.after / SECOND,
+    firstAt: settlesAt.length > 0 ? timeView(Math.min(...settlesAt)) : undefined,
     ...(await savingsOf(admin, name, byKind)),
   };
 }
