@@ -29,7 +29,7 @@ provider:
 package:
   individually: true
 
-# Those that send to `nudge` are updated after it, since an older `nudge` makes dead letters of a newer format.
+# The functions that send to `nudge` are updated after it, since an older `nudge` makes dead letters of a newer format.
 functions:
   - route:
       description: Finds the objects that an event concerns, and queues their nudges

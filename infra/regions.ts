@@ -34,7 +34,7 @@ export const WITHOUT_FUNCTION_URLS: readonly string[] = [
 
 /**
  * Where Lambda detects no recursive loops, it has no setting to allow them either (aws-lambda-roadmap, issue 18). If it
- * begins to, it stops a chain of messages after about 16 hops. Of delivery, only a drain's calls to its successor form
- * a long chain, and the next tick of `discover` starts a fresh one.
+ * starts to detect them there, it will stop a chain of messages after about 16 hops. Only a drain's calls to its
+ * successor form so long a chain, and the next tick of `discover` starts a fresh one.
  */
 export const WITHOUT_LOOP_DETECTION: readonly string[] = ['ap-southeast-6', 'mx-central-1', ...GOVCLOUD];

@@ -2,7 +2,10 @@ import { LIMITS } from '../../shared/limits.ts';
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** Adds parts up for one answer of the function. Summing in bunches keeps both the time and the memory in proportion. */
+/**
+ * Adds parts up for one answer of the function. Summing after every part would be slow, and summing only at the end
+ * would need too much memory, so the parts are summed whenever they reach the size of an answer.
+ */
 export class PageOfSums<Part> {
   readonly #sum: (parts: readonly Part[]) => Part[];
   #parts: Part[] = [];
@@ -12,7 +15,7 @@ export class PageOfSums<Part> {
     this.#sum = sum;
   }
 
-  /** False once the page is full. It then holds these parts too, which must fit one table item. */
+  /** Returns false once the page is full. The parts are added even then, so they must be no larger than a table item. */
   add(parts: readonly Part[]): boolean {
     this.#parts.push(...parts);
     this.#bytes += bytesOf(parts);

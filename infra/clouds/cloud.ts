@@ -9,7 +9,7 @@ export interface CloudInfra extends Pick<CloudSettings, 'title' | 'account'> {
   readonly webhook?: Webhook;
   /** What makes the cloud send its events: a text, or a value to print as JSON. `read` gives a file of this package. */
   template?(deployment: Deployment, flags: TemplateFlags, read: (file: string) => string): string | object;
-  /** Makes what gives the signals that a feed sends at one time, once that template is applied. */
+  /** Returns a function that gives the signals which a healthy feed sends at a time. The local stack and tests use it. */
   signals?(stage: string, config: Config): (feed: Feed, time: number) => SentSignal[];
 }
 

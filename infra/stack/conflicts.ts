@@ -16,7 +16,7 @@ export const MAXIMUM = {
   tags: 49,
 } as const;
 
-/** What a secret's name gains in a policy, at most. */
+/** A policy holds a secret's ARN, which is at most this much longer than its name. */
 const SECRET_ARN_CHARACTERS = 80;
 
 const secretName = (id: string): string => /:secret:(.+)-\w{6}$/.exec(id)?.[1] ?? id;

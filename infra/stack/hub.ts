@@ -41,8 +41,8 @@ function busPolicies(stage: string, config: Config): Resources {
   const own = admit(`${namePrefix(stage)}-own-account`, { Principal: { AWS: [arn('iam', 'root', { region: '' })] } });
   const members = admitted(config);
   if (!members) return { OwnAccountBusPolicy: own };
-  // The default stage keeps the id that it has always had. A new id replaces the statement, so that for a moment the
-  // policy has to hold the list of accounts twice.
+  // Deployed stacks of the default stage have the id `members`. Changing it would replace the statement, and for a
+  // moment the policy would have to hold the list of accounts twice, which may not fit.
   const id = stage === DEFAULT_STAGE ? 'members' : `${namePrefix(stage)}-members`;
   // A bus's policy takes one change at a time.
   return { BusPolicy: admit(id, members), OwnAccountBusPolicy: { ...own, DependsOn: ['BusPolicy'] } };

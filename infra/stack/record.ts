@@ -6,7 +6,7 @@ import { LIMITS } from '../../shared/limits.ts';
 /** The one release whose stacks have no record. */
 export const UNRECORDED_VERSION = '0.1.0';
 
-/** Later formats have to keep `version`: it is how an older release knows that it would go back. */
+/** Later formats have to keep `version`: it is how an older release knows that its deploy is a downgrade. */
 export const deployRecord = z.object({
   format: z.number(),
   version: z.string(),

@@ -36,7 +36,7 @@ import {
 
 export const DEAD_QUEUES = ['events-dead', 'nudges-dead', 'rules-dead', DEAD_REPORTS] as const;
 
-/** A right is leave to invoke the function of that name. `admin` serves every operation, and `reader` only its own. */
+/** A right is the permission to invoke the function of that name. `admin` serves every operation, and `reader` only its own. */
 export type Right = 'reader' | 'admin';
 
 /** An unknown field is refused, so that a mistyped filter cannot quietly widen a request. */

@@ -37,9 +37,9 @@ export interface Cloud extends CloudSettings, Names {
   isPrincipal?(configured: string, principal: string): boolean;
   /** How long the work of an action may go on after its event, if no event reports its end. */
   durationOf?(action: string): number | undefined;
-  /** The services with changes that only their own notices report, and no recorded call. `any` if that cannot be told. */
+  /** The services that report some changes only by events of their own, which history lacks. `any` if that is unknown. */
   servicesWithNotices?(config: Config): readonly string[] | 'any';
-  /** Whether a key has more after the resource's name, as a DNS record's has its type. */
+  /** Whether the resource's name is in the middle of this key. A DNS record's key, for example, ends in its type. */
   hasNameInside?(key: string): boolean;
 }
 
@@ -61,11 +61,11 @@ export const templateCommand = ({ stage, region }: Hub, ...flags: string[]): str
 /** How a cloud's events reach the hub, and what shows that they do. */
 export interface Feeds {
   /**
-   * If one feed carries a whole account: the word that stands in the place of its region. It tells a stored feed's
-   * cloud, so it is no other cloud's label and no region of the home cloud, whose feeds have none.
+   * Where one feed carries a whole account, this word stands in place of its region, as `global` does for Azure. A
+   * stored feed's cloud is told by it, so it must differ from every other cloud's label and from every AWS region.
    */
   readonly label?: string;
-  /** If each region has a feed: whether a text has the form of a region. */
+  /** Whether a text has the form of a region. Only a cloud with a feed for each region has this. */
   isRegion?(text: string): boolean;
   /** Where changes to one of its keys are reported, as far as the key shows that. */
   of(key: ScopedKey, stackRegion?: string): Scope;
@@ -89,7 +89,7 @@ export interface Feeds {
 export interface Canaries {
   /** Set if its feeds send no heartbeat besides, so that a canary counts as one too. */
   readonly areHeartbeats?: true;
-  /** The digests that prove a sender to pass all the events that a stack needs. */
+  /** A canary carries a digest of its sender's rules. These are the digests of rules that pass all that the stack needs. */
   sufficientDigests(stack: string, config: Config): string[];
   /** What to do about a feed that is heard, and whose canaries are missing or prove nothing. */
   fixFor(
@@ -103,7 +103,7 @@ export interface ProviderConfigs {
   /** Their API groups. That of a managed object ends with one of these. */
   readonly groups: readonly string[];
   accountOf(config: KubeObject): string | undefined;
-  /** How one comes by its account, as in "ProviderConfig prod assumes a role in 111122223333". */
+  /** The words between a ProviderConfig and its account in a message: "ProviderConfig prod assumes a role in 1111…". */
   readonly verb: string;
   /** The principal that the provider makes its calls as. It ends up in a command, so it has to be well formed. */
   principalOf(config: KubeObject): string | undefined;

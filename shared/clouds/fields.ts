@@ -82,7 +82,8 @@ function readLabel(key: string, holder: string): Label {
   const lower = found.toLowerCase();
   const suffix = lower === 'name' ? 'name' : lower.startsWith('id') ? 'id' : lower === 'arn' ? 'arn' : undefined;
   const core = coreWordsOf(said || holder);
-  // Filler counts where it is all there is, as in `configurationArn`. A `summary`, though, is of the subject itself.
+  // Filler words are kept if the name has no others, as in `configurationArn`. But a bare `id` inside a structure
+  // called `summary` identifies the call's subject, so a holder's filler is dropped unless it is a form of `config`.
   const all = core.length > 0 ? core : wordsOf(said || holder).filter((word) => said || word.startsWith('config'));
   const words = all.join('') === 'resource' ? [] : all;
   const stem = words.join('');

@@ -1,4 +1,4 @@
-/** What a known gap is, and the conditions by which it tells the objects that have it from those that do not. */
+/** A known gap is a sort of change that no event reports. Its conditions pick the objects that it can happen to. */
 import { fitsGlob } from '../glob.ts';
 import { isRecord, valueAt } from '../json.ts';
 import type { KubeObject } from '../model/target.ts';

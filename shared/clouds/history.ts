@@ -9,7 +9,7 @@ export interface History {
 }
 
 export interface HistoryPage {
-  /** As the subscriptions would have sent them, and without those that the subscriptions leave out. */
+  /** The writes in the form in which the subscriptions deliver them. Those that the subscriptions drop are left out. */
   readonly events: readonly { readonly event: Record<string, unknown>; readonly time: number }[];
   /** The time of the page's oldest write, even if that was left out. */
   readonly oldest?: number;

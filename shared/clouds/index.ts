@@ -29,7 +29,7 @@ export const traitsOf = (service: string): ServiceTraits => cloudOfService(servi
 
 export const cloudOfKey = (key: string): Cloud | undefined => BY_NAME.get(cloudNameOf(key));
 
-/** By the name that `serviceOf` gives. */
+/** A service's name starts with its cloud's, as in `google-compute`. Those of the home cloud have no such prefix. */
 export const cloudOfService = (service: string): Cloud => BY_NAME.get(service.replace(/-.*/s, '')) ?? HOME;
 
 export const cloudOfFeed = ({ region }: Feed): Cloud => CLOUDS.find(({ feeds }) => feeds.label === region) ?? HOME;
@@ -54,7 +54,7 @@ export const feedOf = (key: ScopedKey, stackRegion?: string): Scope =>
 /** Whether a feed sends a regular signal. For any other, each event counts as one. */
 export const hasHeartbeat = (feed: Feed): boolean => cloudOfFeed(feed).feeds.canaries !== undefined;
 
-/** The ids of all the scopes whose events may come through a feed: its own, and those with a part unknown. */
+/** The ids under which routes that may depend on a feed are counted: its own, and those with `*` for a part. */
 export function scopeIdsOf(feed: Feed): string[] {
   const regions = cloudOfFeed(feed) === HOME ? [feed.region, undefined] : [feed.region];
   return regions.flatMap((region) => [feedId({ account: feed.account, region }), feedId({ region })]);

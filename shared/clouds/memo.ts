@@ -1,4 +1,4 @@
-/** Input chooses the texts, so there must be a bound. */
+/** The texts come from events and objects, so without a bound the cache could fill the memory. */
 const MOST_TEXTS = 10_000;
 
 /** Remembers what a pure function makes of each text. A sync reads the same few hundred names millions of times. */

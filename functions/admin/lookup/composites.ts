@@ -25,7 +25,7 @@ interface Family {
 
 const isCloudResource = ({ target }: Match): boolean => serviceOfGroup(groupOf(target)) !== undefined;
 
-/** A label does not give a composite's kind, so a namesake of a kind that cannot be one must not be taken for it. */
+/** Children's labels give their composite's name but not its kind. This rules out a namesake such as a Deployment. */
 function mayCompose({ config }: Admin, match: Match): boolean {
   const group = groupOf(match.target);
   const isBuiltIn = !group.includes('.') || group.endsWith('.k8s.io');
@@ -148,7 +148,7 @@ const byPlace = (name: string, parts: readonly Entry[], namespaceOf: (part: Entr
     ),
   ].map(([id, children]) => ({ id, children }));
 
-/** No entry names a nested composite that owns only other composites, so it is asked what it is part of. */
+/** A nested composite that owns only other composites is named by no entry, so its own owner has to be looked up. */
 async function asNested(admin: Admin, target: Target): Promise<Family[]> {
   const owner = { ...target, kind: kindId(target) };
   const [entry] = await readEntries(admin.table, [target]);

@@ -35,7 +35,7 @@ export const isWithin = ({ cluster, namespace }: Omit<Selector, 'resource'>, tar
 export const isObjectCalled = (wanted: ObjectName, target: Target): boolean =>
   target.name === wanted.name && isKindCalled(wanted.kind, target) && isWithin(wanted, target);
 
-/** Stands for whichever object has the target's name. */
+/** The target without its uid, so that it still fits an object that is deleted and created again. */
 export const byName = ({ cluster, apiVersion, kind, plural, namespace, name }: Target): Target => ({
   cluster,
   apiVersion,

@@ -19,7 +19,7 @@ import { type Admin, AT_ONCE } from '../context.ts';
 import { syncErrorOf } from './kinds.ts';
 import { searchInventory } from './objects.ts';
 
-/** As long as the stack's alarm waits. */
+/** The alarm `stale-discovery` waits just as long. */
 const STALE_AFTER = 15 * MINUTE;
 const OBJECTS_SHOWN = 5;
 

@@ -74,7 +74,10 @@ async function* runsOf(
   if (after !== undefined && changes.length > 0) yield { changes: inOrder(), after };
 }
 
-/** Notes an own write in `writes`, which stays in the order of the reading, or looks one up for an outside change. */
+/**
+ * `writes` holds each target's next write by its controller. An own write is stored there, and moves to the end of the
+ * map so that a page hands on the entries that were met last. An outside change gets that time as its `writtenAt`.
+ */
 function withNextWrite(writes: Map<string, number>, row: Row): Row {
   const key = digest(targetId(row.target));
   const { changedAt } = row.change;

@@ -157,7 +157,7 @@ async function liveAnswer(
   const answer = answerOf(profile, object, config.timing.clockMargin);
   const field = answerField(profile);
   if (answer === 'unconfirmable') return answer;
-  // Without a field of its own, a stamp may be from the controller's own retries, and only a follow-up can tell.
+  // With no field that echoes the nudge, a newer time in the status may come from the controller's own retries.
   if (field === undefined) return undefined;
   if (answer === 'confirmed') return { confirmedUpTo: token.writtenAt };
   if (answer === 'pending') return undefined;

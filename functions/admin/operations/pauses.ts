@@ -98,7 +98,7 @@ function replacementWarnings(admin: Admin, { scope, until }: Pause): string[] {
   return [`this replaces the pause of ${describeScope(old.scope)} by ${old.addedBy}, which ${end}`];
 }
 
-/** The drain skips only the pauses that are in force, so releasing work takes nothing but a call. */
+/** A drain holds back only what a current pause covers, so waking it is enough to release parked work. */
 const wakeDrains = (admin: Admin): Promise<unknown> =>
   pMap(clustersIn(admin), ({ name }) => wakeDrain(admin.queues, name), AT_ONCE);
 
@@ -134,7 +134,7 @@ export const pauseResource: Operation<'pause.resource'> = async (admin, { reason
   };
 };
 
-/** Ends what only the lifted pauses hold back, as far as time allows. A change of a poll interval is no change to undo. */
+/** Drops the nudges that only the lifted pauses hold back, as far as time allows. Changes of poll intervals are kept. */
 async function discard(admin: Admin, lifted: readonly Pause[], others: readonly Pause[]) {
   const now = admin.clock.now();
   const isHeldBy = (pauses: readonly Pause[], nudge: Nudge): boolean =>

@@ -34,7 +34,7 @@ export async function readWatch(
   return { meter, syncedAt, watched: meter ? withSync(meter.watched, syncedAt ?? meter.at) : [] };
 }
 
-/** Lines that had to be joined are left in, so that the CLI can say that a namespace may lack some of its own. */
+/** A line that joins several namespaces passes any filter, so that the CLI can say that a figure may be too low. */
 export const listReads: Operation<'report.reads'> = async (admin, { since, cluster, namespace, after: given }) => {
   const page = new PageOfSums(sumLines);
   for await (const { lines, after } of readsOf(admin, cluster, since, given)) {

@@ -22,7 +22,7 @@ const EC2_ID = /^[a-z][a-z0-9-]*-[0-9a-z]+$/i;
 const DEEPEST_FIELD = 2;
 /** A resource has few parents, and each costs a lookup. */
 const MOST_PARENTS = 3;
-/** More than any batch has. They are read again with each of its items. */
+/** A batch's top-level parameters are read again with each of its items, so they are bounded. No real batch has more. */
 const MOST_SHARED_PARAMETERS = 8;
 
 /** A call's fields, by what they say about it. */
@@ -33,7 +33,7 @@ interface CallFields {
   readonly parameters: Field[];
   /** The request's identifiers, at any depth. */
   readonly requestIds: Field[];
-  /** What the response says the subject is, or failing that, the identifiers that it brings to a new resource. */
+  /** The response's fields that name the subject, or failing that, the identifiers that it gives a new resource. */
   readonly result: Field[];
   /** The top level of the response, where the request has no such field. */
   readonly echoed: Field[];
@@ -69,7 +69,7 @@ function parse(call: Call): CallFields {
     noun,
     parameters: request.filter((field) => field.depth === 0 && !isUsed(field)),
     requestIds: request.filter((field) => isIdentifier(field, noun)),
-    // A response that repeats the name has yet to say what id the resource got.
+    // If the response's subject fields only repeat the request, its new ids are taken too. One may be the resource's.
     result: responseSubjects.some(({ value }) => !values.has(value))
       ? responseSubjects
       : [...responseSubjects, ...newIds.filter(isIdOrArn)],

@@ -34,7 +34,7 @@ function createReader(config: Config, names: Names): (event: JSONObject) => Find
   };
 }
 
-/** An entry less its budget and what it says of events, since those change no object's keys. */
+/** The services' entries without their budgets and their facts about events, since those change no object's keys. */
 const keyFacts = Object.entries(SERVICES).map(
   ([
     name,

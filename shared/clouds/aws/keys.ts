@@ -82,7 +82,7 @@ export function partOf(value: string): string {
   return name.slice(name.lastIndexOf('/') + 1);
 }
 
-/** The keys of a filled template. An ARN in its last place says more than the template does, if it is of this service. */
+/** The keys of a filled template. If the last value is an ARN of this service, that ARN's own keys are more exact. */
 export function keysOfFilling(type: ResourceType, values: readonly string[], place: Place): ScopedKey[] {
   const arn = parseArn(values.at(-1) ?? '');
   if (arn === undefined || serviceName(arn.service) !== place.service) {
@@ -94,7 +94,7 @@ export function keysOfFilling(type: ResourceType, values: readonly string[], pla
 
 export interface TypedKeys {
   readonly keys: ScopedKey[];
-  /** How many fields it took. A child takes more than its parent. */
+  /** How many fields went into the keys. A child's key has more than its parent's, so the highest is the most specific. */
   readonly parts: number;
 }
 

@@ -24,8 +24,8 @@ export function keysOfReference(text: string, around: Scope = {}): ScopedKey[] |
 }
 
 /**
- * Some calls give a resource's ARN and others only a part of it. Where the type is not listed, the part is taken to be
- * the last, the one before a generated last, or the last with its parent.
+ * Some calls give a resource's ARN and others only a part of it. For a type that is not listed, these are the likely
+ * parts: the last one, and either the name that goes with a generated id or the last part together with its parent.
  */
 function keysOfParts(text: string): ScopedKey[] {
   const arn = parseArn(text);
@@ -44,7 +44,7 @@ export function keysForName(text: string): ScopedKey[] {
   if (keys) return distinctKeys([...keys, ...keysOfParts(text)]);
   if (/^\/hostedzone\/\w+$/i.test(text)) return [awsKey(text, { service: 'route53' })];
   const id = text.toLowerCase();
-  // Ids are short in examples and long in life, but a name such as `web-1` is not one.
+  // People also type shortened ids such as `i-0abc`, but a name such as `web-1` is no id.
   if (!isGeneratedId(id) && !/^(i|vol|sg|vpc|subnet)-[0-9a-f]{4,}$/.test(id)) return [];
   const [, services = []] = ID_PREFIXES.find(([prefix]) => prefix.test(id)) ?? [];
   return services.map((service) => awsKey(id, { service }));

@@ -11,7 +11,7 @@ import { awsKey, keysOfArn, keysOfValue, type Place, partOf, placeOf, typedKeys,
 import { serviceFacts, serviceName } from './services/index.ts';
 import { sideEffectsOn } from './side-effects/index.ts';
 
-/** Terraform's id for what has none in the cloud: a prefix, a timestamp and a counter. */
+/** Terraform makes up an id for a resource that has none in the cloud: a prefix, a timestamp and a counter. */
 const MADE_UP_ID = /\d{18}[0-9a-f]{8}$/;
 /** Kinds that are a setting of something else, or a link between two things. */
 const DEPENDENT_KIND =
@@ -56,7 +56,8 @@ export function resourceOf(view: View, configured: string | undefined): Resource
   const account = own?.account ?? stated.account ?? accountOfRelatives(view, noun, service);
   const region = own?.region ?? stated.region;
   const place = { service, account, region };
-  // A route says where its events are reported. An event's key has no region for such a name, so it matches any.
+  // A name that is unique across regions, such as a bucket's, has no region in its key. The route gets one all the
+  // same, to show which feed it depends on. The event's key still has none, so it matches the route in any region.
   const reportedIn = serviceFacts(service).regionOfKind?.(kind, region);
   const narrow = (key: ScopedKey): ScopedKey =>
     serviceOf(key.key) === service ? scoped(key.key, key.account, key.region ?? reportedIn) : key;

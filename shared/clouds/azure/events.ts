@@ -15,7 +15,7 @@ const ROUTINE = wordList(`Microsoft.Advisor/*/action Microsoft.Authorization/pol
   Microsoft.ResourceHealth/*/action Microsoft.Security/*/alerts/*/action Microsoft.Cdn/*/purge/action
   */backup/action */createRun/action */publishxml/action */run/action */runCommand/action */scheduleRun/action
   */sharedKeys/action */syncfunctiontriggers/action`);
-/** It is reported on the resource group that the resources leave, and does not say which they are. */
+/** A move is reported on the resource group that the resources leave, and does not say which resources they are. */
 const MOVE = /\/resourceGroups\/moveResources\/action$/i;
 const TAGS = /\/providers\/microsoft\.resources\/tags\/default$/i;
 

@@ -18,10 +18,10 @@ export function parentOf(id: string): string | undefined {
   return below > 2 ? steps.slice(0, below % 2 === 0 ? -2 : -1).join('/') : undefined;
 }
 
-/** The key that an id's deletion gives, and that all which goes with it holds. */
+/** A resource's deletion gives this key. Every object whose resource is deleted along with it holds the key too. */
 export const deletionKey = (id: string): ScopedKey => sideEffectKey(azureKey(id), 'delete');
 
-/** All whose deletion takes a resource along: its parents, any resource that it extends, and its resource group. */
+/** The resources whose deletion also deletes this one: its parents, any that it extends, and its resource group. */
 export function ancestorsOf(id: string): string[] {
   // Steps come in pairs: a type and a name, or `providers` and a namespace. The first pair is the subscription.
   const steps = id.split('/').filter(Boolean);

@@ -47,7 +47,7 @@ export const KIND_RULES: readonly KindRule[] = [
   },
 ];
 
-/** Links that end with a resource which their id does not show, and the field that does. */
+/** Kinds that are deleted along with another resource. Their id does not name that resource, but `field` does. */
 export const LINKS: readonly { readonly kind: readonly string[]; readonly field: string }[] = [
   { kind: upjetAzure('authorization', 'TrustedAccessRoleBinding'), field: 'sourceResourceId' },
   { kind: upjetAzure('insights', 'MonitorDataCollectionRuleAssociation'), field: 'dataCollectionRuleId' },
@@ -64,11 +64,11 @@ export const LINKS: readonly { readonly kind: readonly string[]; readonly field:
   { kind: upjetAzure('eventgrid', 'SystemTopic'), field: 'sourceResourceId' },
 ];
 
-/** The deletions that take along a resource with these keys, or the other end of a link. */
+/** The deletion keys of the resources that this one cannot outlive: its ancestors, and the other ends of its links. */
 function deletionsOf(own: readonly ScopedKey[], otherEnds: readonly string[]): ScopedKey[] {
   const ids = own.map(({ key }) => key.replace(/^azure:/, '')).filter(isArmId);
   const gone = [...ids.flatMap(ancestorsOf), ...otherEnds.flatMap((end) => [end, ...ancestorsOf(end)])];
-  // The deletion of one of its own ids, or of a resource that holds it inline, wakes it as it is.
+  // Its own keys already match the deletion of one of its ids, or of a resource that holds it inline.
   return gone.filter((id) => !ids.includes(id) && !ids.includes(`${id}/*`)).map(deletionKey);
 }
 

@@ -24,7 +24,7 @@ export const FILTER_DIGEST = digestOf(SINK_FILTER);
 /** The label of Google Cloud's feeds. It is not `global`, which is Azure's, and also a location of Google's. */
 export const FEED_LABEL = 'google';
 
-/** A project has one way to the hub. */
+/** A project's events all pass through one sink, so that is the only rule that a canary has to prove. */
 const RULE = 'sink';
 
 export const CANARY_METHOD = 'google.pubsub.v1.Publisher.UpdateTopic';

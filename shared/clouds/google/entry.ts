@@ -80,7 +80,7 @@ export function subjectFieldsOf(entry: unknown): string[] {
   );
 }
 
-/** A text there is kept only if it is a resource's name, since `UpdatePassword` would have a `password`. */
+/** What to keep of a request. A subject field's text is kept only if it is a resource's name, since it may be a password. */
 function shapeOfRequest(entry: unknown): Shape {
   const subjects = subjectFieldsOf(entry).map((field): [string, Shape] => [
     field,
@@ -92,7 +92,7 @@ function shapeOfRequest(entry: unknown): Shape {
 export const isLogEntry = (value: unknown): value is Record<string, unknown> =>
   /^\w+\/[^/]+\/logs\//.test(textAt(value, 'logName') ?? '') || textAt(value, 'protoPayload.methodName') !== undefined;
 
-/** A LogEntry with only the identifiers that matching reads, or nothing for any other value. It matches as the whole did. */
+/** A LogEntry with only the identifiers that matching reads, or nothing for any other value. It gives the same keys. */
 export function reduceEntry(value: unknown): JSONObject | undefined {
   if (!isLogEntry(value)) return undefined;
   return pickFields(value, { ...ENTRY, protoPayload: { ...PAYLOAD, request: shapeOfRequest(value) } });

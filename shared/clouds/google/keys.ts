@@ -7,7 +7,7 @@ export function keyOf({ api, path, project, projectNumber }: Name, suffix = ''):
   return scoped(bounded(`google:${api}:${path || `projects/${project ?? projectNumber ?? '-'}`}${suffix}`), project);
 }
 
-/** The key that a resource's deletion gives, and that all which goes with it holds. */
+/** A resource's deletion gives this key. Every object whose resource is deleted along with it holds the key too. */
 export const deletionKey = (name: Name): ScopedKey => sideEffectKey(keyOf(name), 'delete');
 
 /** The project itself, and the switch that turns a service on in it. */

@@ -1,4 +1,4 @@
-/** What the generic rule does not tell of provider-upjet-gcp's kinds. By that rule, an object's id is its relative name. */
+/** By default an object's id is taken for its resource's relative name. These kinds of provider-upjet-gcp need more. */
 
 /** Kinds of provider-upjet-gcp, cluster-scoped and namespaced. */
 export const upjetGcp = (group: string, kinds: string): string[] =>

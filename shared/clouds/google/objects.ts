@@ -135,7 +135,7 @@ function keysOfPolicyPart(view: View, part: string, of: Name): ScopedKey[] {
   return own ? [own, policyKeys.unknownPart(of)] : [policyKeys.any(of)];
 }
 
-/** A policy renames a service account that has been deleted. */
+/** The service accounts among its members. Deleting one changes the policy, which then shows it as `deleted:…`. */
 const serviceAccountsOf = (view: View): Name[] =>
   ['member', 'members']
     .flatMap((field) => textsOf(view, field))
@@ -180,7 +180,7 @@ export function resourceOf(view: View, configured: string | undefined): Resource
     // An account that shows no project is one of Google's agents, which is never deleted, or is a known gap.
     const ends = linked.filter((name) => name.api !== 'iam' || name.project !== undefined);
     const gone = [...own.flatMap(ancestorsOf), ...own.filter(({ path }) => path), ...ends, ...projects, ...switches];
-    // The deletion of a resource whose key it holds wakes it as it is.
+    // If it holds a resource's own key, that key already matches the deletion.
     return gone.filter((name) => !ownKeys.some(({ key }) => key === keyOf(name).key)).map(deletionKey);
   }
 

@@ -74,7 +74,7 @@ const computeNames = (_: Call, names: Name[]): Name[] =>
     return [name, ...(rounded === number ? [] : [below(above(name, 1), rounded)]), ...anyNumber(name)];
   });
 
-/** The older format names only the collection that a dataset or table is added to. */
+/** BigQuery's older log format names only the collection that a dataset or table is added to. */
 function bigQueryNames(call: Call, names: Name[]): Name[] {
   const [dataset, table] = ['datasetInsertRequest.resource.datasetName', 'tableInsertRequest.resource.tableName'];
   const datasetId = [dataset, table].map((at) => payloadText(call, `serviceData.${at}.datasetId`)).find(Boolean);
@@ -143,7 +143,7 @@ function kmsNames(call: Call, names: Name[]): Name[] {
   return version === undefined ? names : [...names, ...keys.map((key) => below(key, 'cryptoKeyVersions', version))];
 }
 
-/** The first API leaves the region out of its names. */
+/** Version 1 of Cloud Run's API leaves the region out of its names. */
 function runNames(call: Call, names: Name[]): Name[] {
   const [current] = listAt(call.entry, 'protoPayload.resourceLocation.currentLocations');
   const location = label(call, 'location') ?? current;

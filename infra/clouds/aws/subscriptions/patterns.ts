@@ -31,7 +31,10 @@ const anythingBut = (values: readonly string[]) => [{ 'anything-but': [...new Se
 /** EventBridge refuses an `$or` of one. */
 const anyOf = (branches: readonly Pattern[]): Pattern => (branches.length > 1 ? { $or: branches } : { ...branches[0] });
 
-/** A sort of rule. `frame` adds what its alternatives have in common, and `canary` makes one of a canary's call. */
+/**
+ * A sort of rule. A rule is an `$or` of branches. `frame` adds the conditions that all its branches share, and `canary`
+ * turns the pattern of a canary's call into a branch.
+ */
 interface Sort {
   readonly name: 'calls' | 'notices';
   readonly description: string;

@@ -21,7 +21,7 @@ export function servicesToInclude(config: Config, inUse: readonly string[]): str
   return [...new Set([...inUse, ...reporters.filter((name) => isSubscribed(config, name))])].sort();
 }
 
-/** What CloudTrail may call a service: CloudWatch is `monitoring` there. One that it never uses does no harm. */
+/** Every `eventSource` that a service may have, such as `monitoring` for CloudWatch. A spare one does no harm. */
 export function eventSourcesOf(name: string): string[] {
   const service = serviceName(name);
   const labels = [name, service, ...SPELLINGS.filter((spelling) => serviceName(spelling) === service)];

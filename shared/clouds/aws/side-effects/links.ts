@@ -11,7 +11,7 @@ const scaling = (prefix: string): Reach => ({ service: 'autoscaling', ids: [`{re
 
 const flowLogs = (field: string): Reach => ({ kinds: /^FlowLog$/, ids: [`{${field}|resourceId}`] });
 
-/** A route whose next hop goes stays, as a black hole. Route tables of provider-upjet-aws do not show that. */
+/** When a route's next hop is deleted, the route stays as a black hole. Route tables of provider-upjet-aws do not show that. */
 const routesBy = (field: string): Reach => ({
   kinds: /^Route(Table)?$/,
   ids: [`{${field}Id|routes.${field}Id|routes.${field}ID}`],
@@ -28,7 +28,7 @@ const EC2: readonly Omit<SideEffect, 'service'>[] = [
         ids: ['{instance|instanceId|attachment.instance|attachments.instanceID}'],
       },
       routesBy('instance'),
-      // The instances that a classic load balancer was only seen to have come and go with its Auto Scaling groups.
+      // Of a classic load balancer, only the instances in its spec count. Its Auto Scaling groups add and remove the rest.
       {
         service: 'elasticloadbalancing',
         ids: ['{targetId|instance|instanceId|targets.id|spec.forProvider.instances}'],

@@ -1,6 +1,6 @@
 /**
- * The calls whose work goes on for minutes, with no notice at its end. What they wake may still read as it did before,
- * so it is woken once more. Instances, keys, and RDS's instances and clusters are missing because they have a notice.
+ * The calls whose work goes on for minutes, with no notice at its end. The first reconcile may still see the old state,
+ * so their targets are woken once more. Instances, keys, and RDS's instances and clusters are missing because they have a notice.
  */
 import { HOUR } from '../../../clock.ts';
 import { serviceName } from '../services/index.ts';
