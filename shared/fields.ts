@@ -1,5 +1,6 @@
 import ms from 'ms';
 import * as z from 'zod/mini';
+import { LIMITS } from './limits.ts';
 
 /** Text as people type it: spaces around it mean nothing. */
 export const text = z.string().check(z.trim(), z.minLength(1, 'expected some text'));
@@ -33,6 +34,22 @@ export const duration = z.pipe(
 
 /** A list that may be left out. */
 export const listOf = <Item extends z.ZodMiniType>(item: Item) => z._default(z.array(item), []);
+
+/** A list that may be very long. Checking stops after enough problems, since each takes far more memory than its entry. */
+export const longList = <Entry>(entry: z.ZodMiniType<Entry>, expected: string) =>
+  z.pipe(
+    z.array(z.unknown(), expected),
+    z.transform((inputs, { issues }) =>
+      inputs.flatMap((input, index) => {
+        if (issues.length > LIMITS.problemsListed) return [];
+        const result = entry.safeParse(input);
+        if (result.success) return [result.data];
+        for (const { path, message } of result.error.issues)
+          issues.push({ code: 'custom', input, message, path: [index, ...path] });
+        return [];
+      }),
+    ),
+  );
 
 /** A section that may be left out, in which case each of its keys takes its default. */
 export function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {

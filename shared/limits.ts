@@ -13,8 +13,16 @@ export const LIMITS = {
   keysPerObject: 100,
   /** One key in UTF-8. A DynamoDB sort key holds 1,024 bytes, so a longer key is cut. */
   keyBytes: 1000,
+  /** A cursor, which is a sort key of the table. */
+  cursorBytes: 1024,
+  /** The id of a target or a pause in a request. It leaves room for the rest of a sort key. */
+  idBytes: 980,
+  /** A route, a connection or the scope of a pause in a request, as JSON. A table item holds 400 KB. */
+  storedInputBytes: 128 * KiB,
   /** An event id, call name or principal, as logged and stored. A longer id is hashed, and the others are cut. */
   identifierLength: 256,
+  /** An AWS region's name. A longer text is not taken for one. */
+  regionLength: 32,
   /** A request body sent to a cloud's webhook or the local stack. Lambda itself takes 6 MB. */
   requestBytes: 5 * MiB,
   /** What a body sent to the local stack may unzip to. CloudTrail's logs shrink about tenfold. */
@@ -29,6 +37,12 @@ export const LIMITS = {
   recordedSettingsBytes: MiB / 8,
   /** A file that has to be parsed whole (saved objects, a CloudTrail log, exported routes), once unzipped. */
   documentBytes: 500 * MiB,
+  /** Levels of nesting in settings, routes, clusters, kubeconfigs and saved objects. */
+  documentDepth: 256,
+  /** Values that YAML's aliases may add to a file, beyond one for each of its characters. */
+  aliasedValues: 100_000,
+  /** Problems that one message about a file or a request lists. It then says that there are more. */
+  problemsListed: 50,
   /** One answer of an API server: a page of objects, or the schema of an API group. */
   clusterResponseBytes: 64 * MiB,
   /** Objects asked of an API server at a time. */

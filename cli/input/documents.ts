@@ -1,6 +1,9 @@
+// Streaming JSON parsers stop at the first broken document, and readers of JSON Lines take none that spans lines.
+// Saved logs have both, so documents are only cut apart here, and JSON.parse reads each.
 import { parseJson } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { Line } from './lines.ts';
+import { nestingOf, parseShallowJson } from './nesting.ts';
 
 /** A JSON value and the line that it starts on, or why the text there is none. */
 export type JsonDocument =
@@ -61,26 +64,21 @@ function continues({ lines, indent }: OpenDocument, text: string): boolean {
   return indentOf(text) > indent && !/^\s*\{/.test(text);
 }
 
-/** Adds a line, and says whether the document is still open. No JSON string spans lines, so one that tries ends it. */
+/** Adds a line, and says whether the document is still open. A first line that ends inside a string was cut short. */
 function extend(open: OpenDocument, text: string): boolean {
-  let quoted = false;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') quoted = !quoted;
-    else if (quoted) at += character === '\\' ? 1 : 0;
-    else if (character === '{' || character === '[') open.deepest = Math.max(open.deepest, ++open.depth);
-    else if (character === '}' || character === ']') open.depth--;
-  }
+  const { depth, deepest, endsInString } = nestingOf(text, open.depth);
+  open.depth = depth;
+  open.deepest = Math.max(open.deepest, deepest);
   open.lines.push(text);
   open.length += text.length + 1;
-  const endsInString = quoted && open.lines.length === 1;
-  return open.depth > 0 && !endsInString && open.length <= LIMITS.documentBytes;
+  const isCutShort = endsInString && open.lines.length === 1;
+  return depth > 0 && !isCutShort && open.length <= LIMITS.documentBytes;
 }
 
 function finish({ line, lines, length, deepest }: OpenDocument, mayBeLarge: (value: unknown) => boolean): JsonDocument {
   if (length - 1 > LIMITS.documentBytes) return { line, fault: 'too-large' };
   const isLarge = length - 1 > LIMITS.eventBytes;
-  // Below this size even the deepest text parses at once, and one deep entry need not cost a list its others.
+  // A small text is safe to parse however deep it is, and then the other entries of a list are still read.
   if (isLarge && deepest > 2 * LIMITS.eventDepth) return { line, fault: 'too-deep' };
   const value = parseLines(lines);
   if (isLarge && !mayBeLarge(value)) return { line, fault: 'too-large' };
@@ -90,11 +88,11 @@ function finish({ line, lines, length, deepest }: OpenDocument, mayBeLarge: (val
 /** Trimming also drops the byte order mark that turns up in the middle when files are joined. */
 const parseLines = (lines: readonly string[]): unknown => parseJson(lines.join('\n').trimStart());
 
-/** A document cut short just where a value could follow takes the next document for that value. This gives it back. */
+/** A document cut short just where a value could follow has swallowed the next one, which is recovered here. */
 function* abandon({ line, lines, restart }: OpenDocument): Generator<JsonDocument> {
   yield { line, fault: 'not-json' };
   // The last entry of a list that was cut short must not pass for all that the list held.
   if (!restart || (lines.length > 2 && LIST.test(lines.slice(0, 2).join('')))) return;
-  const value = parseLines(lines.slice(restart.index));
+  const value = parseShallowJson(lines.slice(restart.index).join('\n').trimStart());
   if (value !== undefined) yield { line: restart.line, value };
 }

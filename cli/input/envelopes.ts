@@ -2,8 +2,9 @@
 // of those. No list of these envelopes would be complete, so anything that is not itself an event is searched for some.
 import { gunzipSync } from 'node:zlib';
 import { InputError, messageOf } from '../../shared/errors.ts';
-import { isRecord, parseJson, textAt } from '../../shared/json.ts';
+import { isRecord, textAt } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
+import { parseShallowJson } from './nesting.ts';
 
 /** The fields that mark an event of EventBridge, of CloudTrail, of CloudEvents, of Event Grid, and of Cloud Logging. */
 const EVENT_FIELDS = [
@@ -15,7 +16,7 @@ const EVENT_FIELDS = [
   ['protoPayload.methodName'],
 ];
 
-/** Fields whose every entry should be an event, so that one which is not counts as invalid and is not passed over. */
+/** Fields that list only events. An entry of theirs that holds no event counts as invalid. */
 const LISTS = [
   'Records', // A CloudTrail log, or a batch that Lambda gets from SQS, SNS or Kinesis
   'records', // A batch that Lambda gets from Firehose
@@ -85,9 +86,9 @@ export function* unwrap(document: unknown, allowance: Allowance = { bytes: LIMIT
 
 /** The JSON that a text is, or the object that it has among other words, as a function's log line does. */
 function jsonIn(text: string): unknown {
-  const whole = /^\s*(\{|\[|"\{)/.test(text) ? parseJson(text) : undefined;
+  const whole = /^\s*(\{|\[|"\{)/.test(text) ? parseShallowJson(text) : undefined;
   const [start, end] = [text.indexOf('{'), text.lastIndexOf('}')];
-  return whole ?? (start > 0 && end > start ? parseJson(text.slice(start, end + 1)) : undefined);
+  return whole ?? (start > 0 && end > start ? parseShallowJson(text.slice(start, end + 1)) : undefined);
 }
 
 function fromBase64(text: string, allowance: Allowance): string {

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { parseYamlDocuments } from '../../shared/config/yaml.ts';
-import { InputError, messageOf, parseInput } from '../../shared/errors.ts';
+import { InputError, parseInput } from '../../shared/errors.ts';
 import { parseJson, textAt, valueAt } from '../../shared/json.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { type KubeObject, kubeObject } from '../../shared/model/target.ts';
@@ -9,6 +9,7 @@ import { withoutChatter } from './chatter.ts';
 import { jsonDocuments } from './documents.ts';
 import { linesOf } from './lines.ts';
 import { mistakenForObjects } from './mistakes.ts';
+import { nestingOf } from './nesting.ts';
 import { filesInFolder, nameOf, readText } from './text.ts';
 
 /** The files of a folder that are read, as by `kubectl apply -R`. */
@@ -45,12 +46,17 @@ async function* objectsIn(saved: string, origin: string): AsyncGenerator<KubeObj
 
 /** JSON is YAML too, but parses far faster as itself, and `jq '.items[]'` leaves no `---` between documents. */
 async function parseDocuments(text: string, origin: string): Promise<unknown[]> {
+  const mayBeJson = /^\s*[{[]/.test(text) && nestingOf(text).deepest <= LIMITS.documentDepth;
+  return (mayBeJson && (await jsonValues(text, origin))) || parseYamlDocuments(separated(text), origin);
+}
+
+/** Undefined unless all of the text is JSON. */
+async function jsonValues(text: string, origin: string): Promise<unknown[] | undefined> {
   const whole = parseJson(text);
   if (whole !== undefined) return [whole];
   const values: unknown[] = [];
   for await (const document of jsonDocuments(linesOf([text], origin))) {
-    if (!('value' in document))
-      return (text.length > LIMITS.configBytes ? parseDump : parseYamlDocuments)(separated(text), origin);
+    if ('fault' in document) return undefined;
     values.push(document.value);
   }
   return values;
@@ -66,28 +72,6 @@ const separated = (yaml: string): string =>
       return before + [first, ...appended].map((rest) => `apiVersion:${rest}`).join('---\n');
     })
     .join('');
-
-/**
- * No person typed a file this large, so it needs no forgiving. The Kubernetes client's parser reads it about ten times
- * as fast, in an eighth of the memory.
- */
-async function parseDump(text: string, origin: string): Promise<unknown[]> {
-  const { loadAllYaml } = await import('@kubernetes/client-node');
-  let room = text.length;
-  // Only aliases can give a text more values than characters, and that parser lets them multiply without end.
-  const bounded = (_: string, value: unknown): unknown => {
-    if (--room < 0) throw new RangeError('its aliases multiply');
-    return value;
-  };
-  try {
-    // That parser makes dates of timestamps, and fails on the empty document after a last `---`.
-    return loadAllYaml(text.trimEnd().replace(/\n---$/, '')).map((document) =>
-      parseJson(JSON.stringify(document, bounded)),
-    );
-  } catch (cause) {
-    throw new InputError(`${origin} is not valid YAML: ${messageOf(cause).split('\n')[0]}`, { cause });
-  }
-}
 
 function entriesOf(document: unknown): readonly unknown[] {
   if (document === null) return [];

@@ -5,7 +5,7 @@ import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import * as z from 'zod/mini';
 import { parseYamlDocuments } from '../config/yaml.ts';
 import { InputError, messageOf, parseInput } from '../errors.ts';
-import { listOf } from '../fields.ts';
+import { listOf, longList } from '../fields.ts';
 import { isRecord } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 
@@ -15,7 +15,7 @@ const optionalText = z._default(text, '');
 /** kubectl reads YAML 1.1, where `yes` and `no` are booleans. */
 const flag = z._default(z.union([z.boolean(), z.stringbool()]), false);
 
-const entries = listOf(z.looseObject({ name: optionalText }));
+const entries = z._default(longList(z.looseObject({ name: optionalText }), 'expected a list'), []);
 const fileSchema = z.object({ 'current-context': optionalText, clusters: entries, users: entries, contexts: entries });
 
 const contextSchema = z.object({ cluster: optionalText, user: optionalText });

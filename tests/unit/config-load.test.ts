@@ -69,8 +69,8 @@ describe('kubenudge.yaml', () => {
 
   it.each([
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le'), /UTF-16/],
-    ['a tab', 'timing:\n\tfirstGap: 20s', /Tabs.*line 2/],
-    ['a repeated key', `${clean}accounts: []`, /unique.*line 5/],
+    ['a tab', 'timing:\n\tfirstGap: 20s', /tab.*line 2/],
+    ['a repeated key', `${clean}accounts: []`, /duplicated.*line 5/],
     ['two documents', `${clean}---\nworkers: [edge]`, /several YAML documents/],
     ['an unquoted leading *', 'exclude:\n  kinds: [*.aws.upbound.io]', /quotes/],
     ['aliases that multiply', ['z: &n0 [1]', ...aliases].join('\n'), /alias/],

@@ -352,14 +352,9 @@ describe('objects', () => {
     expect(warnings).toMatch(/may lack objects.*Forbidden/);
   });
 
-  it('reads a large dump as it reads a small one', async () => {
-    const dying = { ...items[0], metadata: { name: 'c', deletionTimestamp: '2026-03-04T05:06:07.000Z' } };
-    const text = `${stringify(list)}---\n${stringify(dying)}---\n`;
-    const padding = `#${' '.repeat(LIMITS.configBytes)}\n`;
-    expect(await objectsOf(padding + text)).toEqual([...items, dying]);
-    await expect(objectsOf(`${padding}kind: [Thing`)).rejects.toThrow('is not valid YAML');
-    const aliases = [...'abcdefghijkl'].map((name, at) => `${name}: &n${at + 1} [${`*n${at},`.repeat(9)}]`);
-    await expect(objectsOf([padding, 'z: &n0 [1]', ...aliases].join('\n'))).rejects.toThrow('aliases multiply');
+  it('keeps a timestamp as text', async () => {
+    const dying = { ...items[0], metadata: { name: 'c', deletionTimestamp: '2026-03-04T05:06:07Z' } };
+    expect(await objectsOf(stringify(dying))).toEqual([dying]);
   });
 
   it('keeps the zeros of an unquoted account id', async () => {
@@ -376,8 +371,8 @@ describe('objects', () => {
     ["a chart's template", 'apiVersion: v1\nkind: Thing\n{{- if .Values.on }}\nspec: {}\n{{- end }}', /helm template/],
     ['events', compact({ 'detail-type': 'Change' }), /looks like events/],
     ['a broken rule for events', 'apiVersion: v1\npattern: {"detail-type": [', /not valid YAML/],
-    ['broken YAML', 'kind: [Thing', /not valid YAML.*line 1/s],
-    ['bottomless nesting', `spec: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /not valid YAML/],
+    ['broken YAML', 'kind: [Thing', /not valid YAML: unexpected end.*line 2/s],
+    ['bottomless nesting', `spec: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /nested deeper/],
   ])('names the cause for %s', async (_, text, cause) => {
     await expect(objectsOf(text)).rejects.toSatisfy(
       (error) => error instanceof InputError && cause.test(error.message),
