@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import * as z from 'zod/mini';
 import { controllerRoles } from '../../../shared/admin/inputs.ts';
 import { InputError } from '../../../shared/errors.ts';
-import { clusterName, text } from '../../../shared/fields.ts';
+import { clusterName, longList, text } from '../../../shared/fields.ts';
 import { type Connection, eksArn, roleArn } from '../../../shared/model/connection.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import { formatVersion, parseExport } from '../../admin/export-file.ts';
@@ -43,7 +43,7 @@ type Entry = z.infer<typeof entry>;
 /** `clusters` has to be there even if empty, so that a file which was cut short cannot prune everything. */
 const clustersFile = z.strictObject({
   version: formatVersion(VERSION),
-  clusters: z.array(entry, 'expected a list of clusters, or [] for none'),
+  clusters: longList(entry, 'expected a list of clusters, or [] for none'),
 });
 
 export function connectionOf({

@@ -1,10 +1,11 @@
 /** The file that `routes export` writes and `routes import` reads. */
 
-import { sortBy } from 'es-toolkit';
+import { chunk, sortBy } from 'es-toolkit';
 import { stringify } from 'yaml';
 import * as z from 'zod/mini';
 import { type RouteEntry, routeEntry } from '../../../shared/admin/inputs.ts';
 import type { RouteView } from '../../../shared/admin/views.ts';
+import { longList } from '../../../shared/fields.ts';
 import { targetId } from '../../../shared/model/target.ts';
 import { formatVersion, parseExport } from '../../admin/export-file.ts';
 
@@ -15,7 +16,7 @@ const HEADER = '# Manual routes of kubenudge. Apply them with `kubenudge routes 
 /** `routes` has to be there even if empty, so that a file which was cut short cannot prune everything. */
 const routesFile = z.strictObject({
   version: formatVersion(VERSION),
-  routes: z.array(routeEntry, 'expected a list of routes, or [] for none'),
+  routes: longList(routeEntry, 'expected a list of routes, or [] for none'),
 });
 
 /** What tells one manual route from another, and their order in a file. */
@@ -35,8 +36,16 @@ export const documentOf = (routes: readonly RouteView[]) => ({
   routes: sortRoutes(routes).map(entryOf),
 });
 
-export const formatRoutesFile = (routes: readonly RouteView[]): string =>
-  `${HEADER}\n${stringify(documentOf(routes), { lineWidth: 0 })}`.trimEnd();
+/** The writer builds a tree of all that it is given, so it is given this many routes at a time. */
+const WRITTEN_TOGETHER = 500;
+
+export function formatRoutesFile(all: readonly RouteView[]): string {
+  const { version, routes } = documentOf(all);
+  const [first = [], ...rest] = chunk(routes, WRITTEN_TOGETHER);
+  const write = (document: object): string => stringify(document, { lineWidth: 0 });
+  const more = rest.map((some) => write({ routes: some }).replace('routes:\n', ''));
+  return [`${HEADER}\n`, write({ version, routes: first }), ...more].join('').trimEnd();
+}
 
 export const parseRoutesFile = (text: string, origin: string): RouteEntry[] =>
   parseExport(routesFile, text, { origin, version: VERSION, command: 'routes export' }).routes;

@@ -1,10 +1,9 @@
 /** `routes list`, `export` and `import`: the commands that move routes by the page. */
 
 import { chunk } from 'es-toolkit';
-import type { RouteEntry } from '../../../shared/admin/inputs.ts';
 import type { InputOf } from '../../../shared/admin/operations.ts';
 import type { RouteView } from '../../../shared/admin/views.ts';
-import { InputError, parseInput } from '../../../shared/errors.ts';
+import { parseInput, refusal } from '../../../shared/errors.ts';
 import { clusterName } from '../../../shared/fields.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { targetId } from '../../../shared/model/target.ts';
@@ -12,7 +11,7 @@ import { type Call, connect } from '../../admin/client.ts';
 import { show } from '../../admin/format.ts';
 import type { AdminOptions } from '../../admin/options.ts';
 import { nameOf, readText } from '../../input/text.ts';
-import { counted, note, paint, plain, warn } from '../../output.ts';
+import { counted, note, paint, plain, print, printJson, warn } from '../../output.ts';
 import { startProgress } from '../../progress.ts';
 import { documentOf, formatRoutesFile, parseRoutesFile } from './file.ts';
 import { type Plan, planImport } from './plan.ts';
@@ -48,11 +47,14 @@ export async function fetchRoutes(call: Call, filter: InputOf<'routes.list'>): P
 
 export async function exportRoutes(options: ExportOptions): Promise<void> {
   const routes = await fetchRoutes(connect(options), { cluster: options.cluster, origin: 'manual' });
-  await show(options, documentOf(routes), () => formatRoutesFile(routes));
+  // `show` would hold the document for JSON in memory while the YAML is written.
+  await (options.json ? printJson(documentOf(routes)) : print(formatRoutesFile(routes)));
 }
 
-/** The routes that a file's entries stand for. It throws with all that is wrong with any of them. */
-async function resolve(call: Call, entries: readonly RouteEntry[], origin: string, cluster: string | undefined) {
+/** The routes that a file's entries stand for. If any entry is wrong, it throws with the problems of all. */
+async function resolveFile(call: Call, file: string, cluster: string | undefined) {
+  const origin = nameOf(file);
+  const entries = parseRoutesFile(await readText(file), origin);
   const chosen = [...entries.entries()].filter(([, entry]) => entry.cluster === (cluster ?? entry.cluster));
   const routes: RouteView[] = [];
   const problems: string[] = [];
@@ -65,8 +67,7 @@ async function resolve(call: Call, entries: readonly RouteEntry[], origin: strin
       if (warning) warnings.add(warning);
     }
   }
-  if (problems.length > 0)
-    throw new InputError([`${origin} is not valid, so nothing was changed:`, ...problems].join('\n  '));
+  if (problems.length > 0) throw refusal(`${origin} is not valid, so nothing was changed:`, problems);
   return { routes, warnings: [...warnings] };
 }
 
@@ -86,9 +87,8 @@ const diffOf = ({ added, changed, removed }: Plan): string[] => [
 export async function importRoutes(file: string, options: ImportOptions): Promise<void> {
   const { dryRun = false, prune = false } = options;
   const cluster = options.cluster === undefined ? undefined : parseInput(clusterName, options.cluster, '--cluster');
-  const entries = parseRoutesFile(await readText(file), nameOf(file));
   const call = connect(options);
-  const { routes, warnings } = await resolve(call, entries, nameOf(file), cluster);
+  const { routes, warnings } = await resolveFile(call, file, cluster);
   const plan = planImport(await fetchRoutes(call, { cluster, origin: 'manual' }), routes, prune);
   for (const warning of warnings) warn(warning);
 
