@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { SECOND } from '../../shared/clock.ts';
 import { parseInput } from '../../shared/errors.ts';
-import { parseJson } from '../../shared/json.ts';
 import { LOCAL } from '../../shared/runtime/local.ts';
+import { parseShallowJson } from '../input/nesting.ts';
 
 const KEPT = 1000;
 
@@ -33,7 +33,7 @@ export class LocalBus {
       time: new Date(Time * SECOND).toISOString().replace(/\.\d+Z$/, 'Z'),
       region: LOCAL.region,
       resources: [],
-      detail: parseJson(Detail),
+      detail: parseShallowJson(Detail),
     }));
     this.events.splice(0, this.events.push(...added) - KEPT);
     return { FailedEntryCount: 0, Entries: added.map(({ id }) => ({ EventId: id })) };

@@ -8,6 +8,7 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { Feed } from '../../shared/model/feed.ts';
 import { urlReply } from '../../shared/runtime/function-url.ts';
 import { entriesIn } from '../input/events.ts';
+import { parseShallowJson } from '../input/nesting.ts';
 import { decode } from '../input/text.ts';
 import type { LocalBus } from './bus.ts';
 import { type FunctionHost, localFunctionName } from './functions.ts';
@@ -28,6 +29,8 @@ interface Answer {
 
 const refuse = (status: number, message: string): Answer => ({ status, body: { message } });
 
+const jsonIn = (body: Buffer | undefined): unknown => parseShallowJson(new TextDecoder().decode(body));
+
 export interface Backend {
   readonly functions: FunctionHost;
   readonly cloudTrail: HistoryApi;
@@ -43,7 +46,7 @@ export interface Backend {
 export function createGateway(backend: Backend): Server {
   return createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { status, body, text, headers } = await answer(backend, request).catch((error) =>
-      refuse(500, messageOf(error)),
+      refuse(error instanceof InputError ? 400 : 500, messageOf(error)),
     );
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     response.end(body === undefined ? text : `${JSON.stringify(body)}\n`);
@@ -60,7 +63,7 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
   const webhook = WEBHOOKS.find((name) => pathname === `/${name}`);
   if (webhook) return post(backend.functions, localFunctionName(webhook), request);
   if (request.headers['x-amz-target'] === 'AWSEvents.PutEvents')
-    return { status: 200, body: backend.bus.put(parseJson(new TextDecoder().decode(await readBody(request)))) };
+    return { status: 200, body: backend.bus.put(jsonIn(await readBody(request))) };
   if (pathname === '/' && request.method === 'POST') {
     const text = new TextDecoder().decode(await readBody(request));
     const answered = answerHistoryCall(backend.cloudTrail, request.headers, text);
@@ -80,8 +83,9 @@ async function answer(backend: Backend, request: IncomingMessage): Promise<Answe
     const refusal = refuse(403, `a caller of /reader may not invoke ${functionName}`);
     return { ...refusal, headers: { 'x-amzn-errortype': 'AccessDeniedException' } };
   }
-  const payload = parseJson(new TextDecoder().decode(body));
-  if (payload === undefined) return refuse(400, 'the body is not JSON in UTF-8');
+  const payload = jsonIn(body);
+  if (payload === undefined)
+    return refuse(400, `the body is not JSON in UTF-8, or is nested deeper than ${LIMITS.documentDepth} levels`);
   return invoke(backend.functions, functionName, payload, request.headers['x-amz-invocation-type'] === 'Event');
 }
 
@@ -126,7 +130,7 @@ async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<
       messages.push(message);
     }
   } catch (error) {
-    if (error instanceof InputError) return refuse(400, error.message);
+    // JSON.stringify overflows the stack on a deeply nested entry.
     if (error instanceof RangeError) return tooDeep;
     throw error;
   }
@@ -138,7 +142,8 @@ async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<
 
 async function signal(backend: Backend, feed: Feed): Promise<Answer> {
   const { account, feeds } = cloudOfFeed(feed);
-  if (!account.pattern.test(feed.account)) return refuse(400, `the account must be ${account.expected}`);
+  if (feed.account.length > LIMITS.identifierLength || !account.pattern.test(feed.account))
+    return refuse(400, `the account must be ${account.expected}`);
   if (feeds.isRegion?.(feed.region) === false)
     return refuse(400, 'the region must be an AWS region, such as eu-west-1');
   const messages = backend.signalsOf(feed).map((event) => JSON.stringify(event));
@@ -148,7 +153,7 @@ async function signal(backend: Backend, feed: Feed): Promise<Answer> {
 }
 
 async function sign(issuer: LocalIssuer, body: Buffer | undefined): Promise<Answer> {
-  const claims = parseJson(new TextDecoder().decode(body));
+  const claims = jsonIn(body);
   if (!isRecord(claims)) return refuse(400, "the body must be the token's claims, as a JSON object");
   return { status: 200, body: { token: await issuer.sign(claims) } };
 }

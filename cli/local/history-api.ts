@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { LookupAttributeKey } from '@aws-sdk/client-cloudtrail';
 import * as z from 'zod/mini';
 import { HOUR, SECOND } from '../../shared/clock.ts';
-import { parseJson } from '../../shared/json.ts';
+import { parseShallowJson } from '../input/nesting.ts';
 import { type EventHistory, LookupError } from './event-history.ts';
 
 export interface HistoryApi {
@@ -56,7 +56,7 @@ function lookUp({ history, account: own }: HistoryApi, headers: IncomingHttpHead
     text: JSON.stringify(value),
   });
   const [, account = own, region] = SIGNED_BY.exec(headers.authorization ?? '') ?? [];
-  const input = lookUpInput.safeParse(parseJson(body)).data;
+  const input = lookUpInput.safeParse(parseShallowJson(body)).data;
   if (!input || !region) return json(400, { __type: 'ValidationException', message: 'The request is malformed.' });
   try {
     const { Events = [], NextToken } = history.lookUp({ account, region }, input);

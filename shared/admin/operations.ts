@@ -1,17 +1,22 @@
 import * as z from 'zod/mini';
 import { DAY } from '../clock.ts';
-import { account } from '../config/clouds.ts';
 import { clusterName } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { connection, roleArn } from '../model/connection.ts';
 import { readCounts, readsLine } from '../model/reads.ts';
 import { tally } from '../model/tally.ts';
 import { DEAD_REPORTS } from '../queues/queues.ts';
+import { after, changesCursor, readsCursor, routesCursor, tallyCursor } from './cursors.ts';
 import {
+  account,
   controllerRoles,
+  fitsItem,
+  instant,
   narrowing,
   pageOf,
   pausedScope,
+  returnedRoute,
+  returnedTarget,
   routeEntry,
   scope,
   selector,
@@ -49,7 +54,7 @@ const declare =
     isLogged,
   });
 
-/** An operation that writes nothing anywhere, and has an answer even if it can call no cluster. */
+/** An operation that writes nothing. It must still answer where the function may call no cluster. */
 const reads = declare('reader', false);
 
 /** An operation that writes. It is logged with its caller. */
@@ -73,30 +78,24 @@ const pauseTerms = {
 const pausedPolls = { longPolls: z.number(), longPollsIsPartial: flag };
 const sweepFilter = { ...narrowing, account: z.optional(account), kind: z.optional(shortText) };
 const sweepSize = { targets: z.number(), estimatedSeconds: z.number() };
-const after = z.optional(z.string());
 const queue = z.enum(DEAD_QUEUES);
-const cursor = z.optional(z.object({ cluster: z.string(), section: z.string(), after: z.optional(z.string()) }));
 
 /** How far to look back, in milliseconds. */
 const within = z.number().check(z.nonnegative());
-const changesCursor = z.optional(
-  z.object({ since: z.number(), after: z.string(), writes: z.array(z.tuple([z.string(), z.number()])) }),
-);
-const tallyCursor = z.optional(z.object({ tallied: z.string(), after: z.string() }));
 
-/** `more: true` says that time ran out, and that the same request, `continued`, goes on from there. */
+/** An answer with `more: true` ran out of time. The same request with `continued: true` goes on with the work. */
 const DEFINITIONS = {
   'clusters.add': changes(
     {
       name: clusterName,
-      connection: z.optional(connection),
-      /** Null drops the role. As with the rest, leaving it out keeps what is registered. */
-      roleArn: z.nullish(roleArn),
+      connection: z.optional(connection.check(fitsItem)),
+      /** Null drops the role. A field that is left out keeps its registered value. */
+      roleArn: z.nullish(roleArn.check(fitsItem)),
       controllerRoles: z.optional(controllerRoles),
       shadow: flag,
       managePolls: flag,
       events: flag,
-      /** Take a new connection even if it may lead away from long polls. */
+      /** Take a new connection even if it may not reach the objects that have long polls. */
       leavePolls: flag,
       /** Run the checks, and save nothing. */
       dryRun: flag,
@@ -106,7 +105,10 @@ const DEFINITIONS = {
   'clusters.list': reads({}, { clusters: z.array(clusterView) }),
   'clusters.remove': changes({ name: clusterName, leavePolls: flag, continued: flag }, { more: z.boolean() }),
 
-  'routes.list': reads({ ...scope.shape, origin: z.optional(routeView.shape.origin), cursor }, { routes, cursor }),
+  'routes.list': reads(
+    { ...scope.shape, origin: z.optional(routeView.shape.origin), cursor: routesCursor },
+    { routes, cursor: routesCursor },
+  ),
   /** An answer with `after` is one page, and the same request with that `after` gives the next. */
   'routes.get': reads({ ...selector.shape, after }, { routes, reasons: lines, after }),
   'routes.add': changes({ resource: typedName, target: typedName, ...narrowing }, { routes, warnings: lines }),
@@ -116,11 +118,11 @@ const DEFINITIONS = {
     { entries: pageOf(routeEntry) },
     { entries: z.array(z.object({ routes, problem: z.optional(z.string()), warning: z.optional(z.string()) })) },
   ),
-  'routes.write': changes({ put: pageOf(routeView), remove: pageOf(routeView) }, {}),
+  'routes.write': changes({ put: pageOf(returnedRoute), remove: pageOf(returnedRoute) }, {}),
 
-  /** No `since` means that a sync which is under way left no time to begin a rebuild. */
+  /** The answer has no `since` if time ran out while a rebuild waited for a running sync to end. */
   'sync.start': changes({ cluster: clusterName, rebuild: flag }, { since: z.optional(z.number()) }),
-  'sync.progress': assists({ cluster: clusterName, since: z.number(), askAgain: flag }, syncView.shape),
+  'sync.progress': assists({ cluster: clusterName, since: instant, askAgain: flag }, syncView.shape),
 
   explain: reads(selector.shape, explanation.shape),
   changes: reads(
@@ -138,11 +140,11 @@ const DEFINITIONS = {
   'report.begin': reads({ within, cluster: narrowing.cluster }, reportPeriod.shape),
   /** The tallies of all pages add up to that of the period. */
   'report.tally': reads(
-    { since: z.number(), ...narrowing, cursor: tallyCursor },
+    { since: instant, ...narrowing, cursor: tallyCursor },
     { tally, lacksPlaces: z.boolean(), cursor: tallyCursor },
   ),
   'report.feeds': reads(
-    { since: z.number(), cluster: narrowing.cluster, after },
+    { since: instant, cluster: narrowing.cluster, after },
     {
       feeds: z.array(reportedFeed),
       /** As `FeedOverview` has it. It is the same on every page. */
@@ -151,8 +153,8 @@ const DEFINITIONS = {
     },
   ),
   'report.reads': reads(
-    { since: z.number(), ...narrowing, cluster: clusterName, after },
-    { lines: z.array(readsLine), after },
+    { since: instant, ...narrowing, cluster: clusterName, after: readsCursor },
+    { lines: z.array(readsLine), after: readsCursor },
   ),
   'report.daily': reads(
     { cluster: narrowing.cluster, after },
@@ -165,7 +167,7 @@ const DEFINITIONS = {
     moreTargets: z.optional(z.number()),
     warnings: lines,
   }),
-  'nudge.progress': assists({ id: shortText, targets: pageOf(targetView) }, { nudges: z.array(requestedNudge) }),
+  'nudge.progress': assists({ id: shortText, targets: pageOf(returnedTarget) }, { nudges: z.array(requestedNudge) }),
   'sweep.measure': reads(sweepFilter, sweepSize),
   /** There is no `id` if no sweep was started. */
   sweep: changes(sweepFilter, { ...sweepSize, id: z.optional(z.string()) }),

@@ -53,7 +53,7 @@ async function* readsOf(
 ): AsyncGenerator<{ lines: ReadsLine[]; after: string }> {
   const reader = tolerantReader(admin);
   const firstWoken = wokenFrom(since);
-  if (after < firstWoken) {
+  if (!after.startsWith('woken#')) {
     const { watched } = await readWatch(admin, cluster);
     function integrate(census: Census, next?: Census): { lines: ReadsLine[]; after: string } {
       const time = watchedIn(watched, Math.max(census.at, since), next?.kind === census.kind ? next.at : undefined);

@@ -1,4 +1,5 @@
 import { unescape as decode } from 'node:querystring';
+import { LIMITS } from '../../limits.ts';
 import { LONGEST_IDENTIFIER } from '../fields.ts';
 import { AWS } from './settings.ts';
 
@@ -12,7 +13,8 @@ export interface Arn {
 
 export const isAwsAccount = (text: string): boolean => AWS.account.pattern.test(text);
 
-export const isAwsRegion = (text: string): boolean => /^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$/.test(text);
+export const isAwsRegion = (text: string): boolean =>
+  text.length <= LIMITS.regionLength && /^[a-z]{2,4}(-[a-z]+)+-\d{1,2}$/.test(text);
 
 /** Reads an ARN of any partition. A queue URL says as much as the queue's ARN, so it reads as one. */
 export function parseArn(spelled: string): Arn | undefined {
