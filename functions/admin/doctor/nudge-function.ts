@@ -1,7 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { uniqBy } from 'es-toolkit';
 import { functionName } from '../../../infra/names.ts';
-import { inlineCommand } from '../../../shared/admin/commands.ts';
 import { type TrialRequest, type TrialResponse, trialResponse } from '../../../shared/admin/trial.ts';
 import type { Check } from '../../../shared/admin/views.ts';
 import { SECOND } from '../../../shared/clock.ts';
