@@ -36,7 +36,7 @@ export interface Alarm {
   readonly name: string;
   /** The start of its logical id, where that cannot be made from its name. */
   readonly id?: string;
-  /** Its heading in the runbook, if that differs from its name. */
+  /** Its heading in docs/operating.md, if that differs from its name. */
   readonly runbook?: string;
   readonly means: string;
   /** The command that shows more. It is `doctor` by default. */
@@ -287,7 +287,7 @@ export function alarmResource({ stage, region, config }: Deployment, alarm: Alar
     Type: 'AWS::CloudWatch::Alarm',
     Properties: {
       AlarmName: `${namePrefix(stage)}-${alarm.name}`,
-      AlarmDescription: `${alarm.means} Run \`${command}\`, and see docs/runbook.md#${alarm.runbook ?? alarm.name}`,
+      AlarmDescription: `${alarm.means} Run \`${command}\`, and see docs/operating.md#${alarm.runbook ?? alarm.name}`,
       ...watchedBy(stage, alarm),
       ComparisonOperator: 'GreaterThanThreshold',
       Threshold: alarm.above,

@@ -10,7 +10,7 @@ import type { FeedOverview, RoutedFeed } from '../../../shared/feeds/routes.ts';
 import { feedId } from '../../../shared/model/feed.ts';
 import { passed, skipped, someOf, warning } from './checks.ts';
 
-const SEE_RUNBOOK = 'see docs/runbook.md#history';
+const SEE_MANUAL = 'see docs/operating.md#history';
 
 /** Undefined if nothing is wrong. */
 function faultOf({ history }: RoutedFeed, standing: HistoryStanding | undefined): string | undefined {
@@ -30,7 +30,7 @@ export function checkHistory({ inUse }: FeedOverview, hub: Hub, now: number, tim
   const faulty = kept.flatMap((feed) => {
     const fault = faultOf(feed, standingOf(feed, now, timing));
     const fix = feed.history?.state === 'no-role' ? cloudOfFeed(feed).feeds.history?.fixNoRole(hub, feed) : undefined;
-    return fault ? { feed: feedId(feed), fault, fix: fix ?? SEE_RUNBOOK } : [];
+    return fault ? { feed: feedId(feed), fault, fix: fix ?? SEE_MANUAL } : [];
   });
   if (faulty.length > 0) {
     const faults = faulty.map(({ feed, fault }) => `${feed} ${fault}`);

@@ -15,7 +15,7 @@ function homeOf(service: string, stackRegion: string): string | undefined {
   return stackRegion.startsWith('cn-') ? (home['aws-cn'] ?? 'cn-northwest-1') : home.aws;
 }
 
-const SEE_RUNBOOK = 'see docs/runbook.md#silence';
+const SEE_MANUAL = 'see docs/operating.md#silence';
 const applyTemplate = (hub: Hub): string =>
   `run ${templateCommand(hub, '--account', hub.account)} with the hub's settings, apply what it prints there`;
 const TRAIL_OR_RULE = 'the trail there is off or does not cover the region, or a rule is disabled';
@@ -32,14 +32,14 @@ const CANARIES: Canaries = {
   sufficientDigests,
   fixFor(feed, hub) {
     const { state, canaryAt, rulesDiffer } = feed;
-    if (state === 'no-calls') return `${TRAIL_OR_RULE}; ${SEE_RUNBOOK}`;
+    if (state === 'no-calls') return `${TRAIL_OR_RULE}; ${SEE_MANUAL}`;
     if (isHubsOwn(feed, hub)) return OWN.unproven;
     if (rulesDiffer) return `${applyTemplate(hub)}, and allow five minutes for its canaries`;
     const fix =
       canaryAt === undefined
         ? `${applyTemplate(hub)}, and allow five minutes; if it is applied, ${TRAIL_OR_RULE}`
         : 'a rule there is disabled';
-    return `${fix}; see docs/runbook.md#unproven-feeds`;
+    return `${fix}; see docs/operating.md#unproven-feeds`;
   },
 };
 
@@ -60,7 +60,7 @@ export const FEEDS: Feeds = {
   },
   fixUnheard: (hub, feed) =>
     isHubsOwn(feed, hub) ? OWN.unheard : `${applyTemplate(hub)}, and allow five minutes for a heartbeat`,
-  fixSilent: `its rules were disabled or deleted, or the hub's bus refuses its events; ${SEE_RUNBOOK}`,
+  fixSilent: `its rules were disabled or deleted, or the hub's bus refuses its events; ${SEE_MANUAL}`,
   canaries: CANARIES,
   history: {
     // In its own account the hub reads history with no other role.

@@ -68,8 +68,8 @@ describe('doctor names the fix of the cloud at fault', () => {
 
   it('for each of two clouds', () => {
     const overview = overviewOf(member({ state: 'silent' }), project({ state: 'silent' }));
-    expect(checkFeeds(overview, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
-    expect(checkHeartbeats(overview, stack).fix).toMatch(/runbook\.md#silence.*google\.md/);
+    expect(checkFeeds(overview, stack).fix).toMatch(/operating\.md#silence.*google\.md/);
+    expect(checkHeartbeats(overview, stack).fix).toMatch(/operating\.md#silence.*google\.md/);
   });
 
   it('for each state of one cloud, with the feeds that need it', () => {

@@ -147,8 +147,8 @@ describe('a stack', () => {
   });
 
   it('has a runbook entry for every alarm', () => {
-    const runbook = readFileSync(new URL('../../../docs/runbook.md', import.meta.url), 'utf8');
-    const headings = runbook.match(/^## .*/gm)?.map((heading) => heading.slice(3).toLowerCase().replaceAll(' ', '-'));
+    const runbook = readFileSync(new URL('../../../docs/operating.md', import.meta.url), 'utf8');
+    const headings = runbook.match(/^### .*/gm)?.map((heading) => heading.slice(4).toLowerCase().replaceAll(' ', '-'));
     for (const { AlarmDescription } of ofType(resourcesOf(ALL_OPTIONS), 'AWS::CloudWatch::Alarm'))
       expect(headings).toContain(AlarmDescription.split('#')[1]);
   });
