@@ -1,6 +1,7 @@
 /**
  * Whether `text` fits `pattern`, ignoring case. `*` stands for any run of characters and nothing else is special,
- * so ARNs and API groups need no escaping, and no pattern can backtrack.
+ * so ARNs and API groups need no escaping. Glob libraries give `/` or `!` a meaning, or build regular expressions that
+ * can backtrack.
  */
 export function fitsGlob(pattern: string, text: string): boolean {
   const [first = '', ...rest] = pattern.toLowerCase().split('*');

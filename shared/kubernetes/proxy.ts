@@ -28,7 +28,10 @@ function parseProxy(text: string, origin: string): URL {
   throw new InputError(`${origin} is not an http://, https:// or socks5:// URL`);
 }
 
-/** One entry of NO_PROXY, as Go reads it: `*`, a range, or an address or a domain, perhaps with a port. */
+/**
+ * One entry of NO_PROXY, as Go reads it: `*`, a range, or an address or a domain, perhaps with a port. proxy-from-env
+ * reads no ranges, which is how a private API server is often listed.
+ */
 function exempts(entry: string, server: URL): boolean {
   if (entry === '*') return true;
   const host = hostOf(server);
