@@ -18,6 +18,6 @@ async function loadedWith(entry) {
 test('only the page loads the chart libraries, and no function or command does at its start', async () => {
   expect(await loadedWith({ entryPoints: ['cli/commands/report/page/page.ts'] })).toEqual(CHART_LIBRARIES);
   for (const command of ['report', 'demo'])
-    expect(await loadedWith({ entryPoints: [`cli/commands/${command}.ts`] })).toEqual([]);
+    expect(await loadedWith({ entryPoints: [`cli/commands/${command}/command.ts`] })).toEqual([]);
   for (const name of FUNCTIONS) expect(await loadedWith({ stdin: functionOptions(name).stdin })).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { register } from '../../../cli/commands/worker.ts';
+import { register } from '../../../cli/commands/worker/command.ts';
 import { scratchFolder } from '../../support/cli.ts';
 
 const LOCAL = '--endpoint http://127.0.0.1:9';
