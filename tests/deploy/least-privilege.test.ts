@@ -80,7 +80,9 @@ async function credentialCalls() {
     await pipeline.invoke('admin', { version: VERSION, operation: 'doctor.cluster', input: { cluster: name } });
     await sendNudges(pipeline.queues, 'nudges', [nudgeIn(name)]);
   }
-  await eventually(() => expect(pipeline.count('nudge.retrying')).toBeGreaterThanOrEqual(3));
+  const retried = () =>
+    pipeline.logs.flatMap(({ fields }) => (fields.outcome === 'retrying' ? String(fields.target).split('/')[0] : []));
+  await eventually(() => expect(new Set(retried())).toEqual(new Set(Object.keys(CONNECTIONS))));
   return pipeline.calls.filter(fetchesCredentials);
 }
 
