@@ -59,6 +59,8 @@ function optionsOf(name: BundleName): BuildOptions {
         target: 'node20',
         entryPoints: [`cli/commands/${name}/pod.ts`],
         format: 'cjs',
+        // Code that runs from memory has no `import()`, which the SDK uses for Node's own modules. This makes it `require`.
+        supported: { 'dynamic-import': false },
         banner: {},
       };
     default:
