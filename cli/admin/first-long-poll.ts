@@ -44,6 +44,7 @@ export function formatFirstLongPolls(clusters: readonly ClusterView[], stack: Na
       .join('\n');
   const [first, second] = clusters;
   if (!first) return '';
-  const turnOn = inlineCommand(stack, 'connect', second ? 'NAME' : first.name, '--manage-polls');
+  const flags = ['--manage-polls', ...(clusters.some(({ shadow }) => shadow) ? ['--no-shadow'] : [])];
+  const turnOn = inlineCommand(stack, 'connect', second ? 'NAME' : first.name, ...flags);
   return plain(`Long polls are off. ${turnOn} turns them on.`);
 }

@@ -9,7 +9,7 @@ import ms from 'ms';
 import pMap from 'p-map';
 import { stackName } from '../../infra/names.ts';
 import { someOf } from '../../shared/abridge.ts';
-import { inlineCommand } from '../../shared/admin/commands.ts';
+import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
 import { type Clock, MINUTE, SECOND, systemClock } from '../../shared/clock.ts';
 import { messageOf, OperationError } from '../../shared/errors.ts';
 import { entriesWithLongPolls } from '../../shared/polls/given.ts';
@@ -27,8 +27,8 @@ import { describeStack } from './deployed.ts';
 /** For how long the number of long polls may stay the same before the removal gives up. */
 export const PATIENCE = 10 * MINUTE;
 
-/** A look reads every object of a cluster, so the looks get rarer. Discovery notices a withdrawal only once a minute. */
-const BETWEEN_LOOKS = { first: 5 * SECOND, longest: MINUTE };
+/** Each count reads every object's entry, so the pause between counts grows, up to discovery's interval of a minute. */
+const BETWEEN_COUNTS = { first: 5 * SECOND, longest: MINUTE };
 
 const CLUSTERS_AT_ONCE = 4;
 
@@ -66,8 +66,6 @@ const totalOf = (clusters: readonly ClusterPolls[]): number => sumBy(clusters, (
 const listOf = (clusters: readonly ClusterPolls[]): string =>
   clusters.flatMap(({ name, longPolls }) => (longPolls > 0 ? `${longPolls} in ${name}` : [])).join(', ');
 
-const WAY_OUT = 'run `kubenudge polls release --context CONTEXT` for each cluster, and then remove with --leave-polls';
-
 async function takePollsBack(table: Table, call: Call, clock: Clock, patience: number): Promise<void> {
   let left = await countPolls(table);
   const managed = left.filter(({ managePolls }) => managePolls);
@@ -82,7 +80,7 @@ async function takePollsBack(table: Table, call: Call, clock: Clock, patience: n
 
   const progress = startProgress();
   let fewest = { total: totalOf(left), at: clock.now() };
-  for (let pause = BETWEEN_LOOKS.first; ; pause = Math.min(pause * 1.5, BETWEEN_LOOKS.longest)) {
+  for (let pause = BETWEEN_COUNTS.first; ; pause = Math.min(pause * 1.5, BETWEEN_COUNTS.longest)) {
     await clock.sleep(Math.min(pause, patience));
     left = await countPolls(table);
     const total = totalOf(left);
@@ -104,12 +102,14 @@ export async function removalOf(table: Table, call: Call, clock: Clock = systemC
   return {
     clusters,
     warnings,
-    takePollsBack: (patience = PATIENCE) => takePollsBack(table, call, clock, patience).catch(refuse),
+    takePollsBack: (patience = PATIENCE) =>
+      takePollsBack(table, call, clock, patience).catch((error: unknown) => refuse(call, error)),
   };
 }
 
-function refuse(cause: unknown): never {
-  const message = `the stack was not removed: ${messageOf(cause)}\n  Mend that and remove it again. Or else ${WAY_OUT}.`;
+function refuse(stack: NamedStack, cause: unknown): never {
+  const wayOut = `run \`kubenudge polls release --context CONTEXT\` for each cluster, and then ${inlineCommand(stack, 'remove', '--leave-polls')}`;
+  const message = `the stack was not removed: ${messageOf(cause)}\n  Mend that and remove it again. Or else ${wayOut}.`;
   throw new OperationError(message, { cause });
 }
 
@@ -118,7 +118,8 @@ export async function planRemoval(destination: Destination): Promise<Removal | u
   const aws = awsOf(destination);
   const { table } = (await describeStack(aws, stackName(destination.stage))) ?? {};
   if (table === undefined) return undefined;
-  return removalOf(dynamoTable(new DynamoDBClient(aws), table), connect(destination))
+  const call = connect(destination);
+  return removalOf(dynamoTable(new DynamoDBClient(aws), table), call)
     .catch(ifMissing)
-    .catch(refuse);
+    .catch((error: unknown) => refuse(call, error));
 }

@@ -17,8 +17,6 @@ const KNOWN = Object.entries(reviewedKinds).flatMap(([listed, kinds]) =>
   withTwin(listed).map((group) => ({ group, kinds: kinds.split(' ') })),
 );
 
-export const isFamilyGroup = (group: string): boolean => KNOWN.some((known) => known.group === group);
-
 /** Every known group of the families that `served` are in, except those whose kinds the settings all exclude. */
 export function familyGroups(served: readonly string[], { exclude }: Config): string[] {
   const families = new Set(served.map(familyOf));

@@ -7,7 +7,7 @@ import { CONTAINER_SECURITY, mountedProgram, NODE_IMAGE, POD_SECURITY } from './
 import { guardRights } from './rbac.ts';
 import { GUARD, type Manifest, manifest, NAME, type ServiceAccount, type Subject } from './subject.ts';
 
-/** A pod that never starts keeps all later ones from starting. A release that is cut short goes on in the next run. */
+/** This ends a stuck Job, which would block all later runs. The next run continues an unfinished release. */
 const LONGEST_RUN = 6 * HOUR;
 
 export interface GuardSetup {

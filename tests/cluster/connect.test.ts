@@ -120,7 +120,7 @@ it('applies, registers and checks a cluster, and run again keeps its flags and m
 
 it('grants a provider that is installed later, so that doctor still passes', async () => {
   const { connect, json } = await start();
-  await connect();
+  await connect('--manage-polls');
   await server.install(KINDS.bucket);
   const rbac = (await json('doctor', '--cluster', 'prod')).find(({ stage }) => stage === 'rbac');
   expect(rbac).toMatchObject({
@@ -129,12 +129,21 @@ it('grants a provider that is installed later, so that doctor still passes', asy
   });
 });
 
+it('keeps the rights that long polls depend on, under a second name, a second stack and a new exclusion', async () => {
+  const { cli, connect, argsFor } = await start({ exclude: { kinds: ['*.sqs.aws.upbound.io'] } });
+  const refused = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
+  expect(await cli(...argsFor('admin'))).toMatchObject(refused('has a guard'));
+  await connect('--manage-polls', '--shadow');
+  expect(await grantedGroups()).toContain('sqs.aws.upbound.io');
+  expect(await cli(...argsFor('admin').with(1, 'prd'))).toMatchObject(refused('registered as prod'));
+});
+
 it('runs a worker with no image to build, and keeps its role until it is told to drop it', async () => {
   const { connect } = await start({ workers: ['prod'] });
   const account = { apiVersion: 'v1', kind: 'ServiceAccount', namespace: 'kubenudge', name: 'kubenudge' };
   const roleOf = async () => (await server.find(account)).metadata.annotations?.['eks.amazonaws.com/role-arn'];
   const role = 'arn:aws:iam::123456789012:role/worker';
-  const first = await connect('--role-arn', role, '--timeout', '1s');
+  const first = await connect('--no-manage-polls', '--role-arn', role, '--timeout', '1s');
   expect(changesOf(first)).toContain('add Deployment kubenudge/kubenudge-worker');
   expect(first.warnings).toContainEqual(expect.stringContaining('Attach the IAM policy'));
   // No kubelet starts the pod, so nothing may say that the worker works.

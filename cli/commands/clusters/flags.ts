@@ -22,7 +22,7 @@ export const withSettingFlags = (command: Command): Command =>
   command
     .option(
       '--controller-role <arn>',
-      "a role of this cluster's controllers, whose writes earn few nudges; repeat it for each",
+      "a role of this cluster's controllers, whose writes earn few nudges; repeat it for each, since it replaces the earlier list",
       addRoles,
     )
     .option('--no-controller-role', 'forget the controller roles')

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { partition } from 'es-toolkit';
 import { InputError, OperationError, parseInput } from '../../../shared/errors.ts';
 import { clusterName } from '../../../shared/fields.ts';
 import { connectCluster } from '../../../shared/kubernetes/client.ts';
@@ -17,6 +18,7 @@ import { failuresIn, formatChecks } from '../doctor.ts';
 import { chooseContext } from './context.ts';
 import { readEarlier } from './earlier.ts';
 import { findHub, type HubOptions } from './hub.ts';
+import { refuseMixUp } from './mix-ups.ts';
 import { planObjects } from './objects.ts';
 import { type Planning, type PlanOptions, planAccess, planManifests, remarksOf } from './plan.ts';
 import { planRegistration, verify } from './registration.ts';
@@ -91,15 +93,17 @@ async function run(typed: string, options: Options): Promise<void> {
     throw new InputError('--server is not valid: expected an https:// URL');
   const call = connect(options);
   const hub = await findHub(options);
-  const registered = (await call('clusters.list', {})).clusters.find((cluster) => cluster.name === name);
+  const [[registered], others] = partition((await call('clusters.list', {})).clusters, (each) => each.name === name);
   const known = registered?.connection;
   const context = chooseContext(name, options, options.eks ? { type: 'eks', arn: eksArnOf(options.eks) } : known);
 
   const access = kubeconfigAccess({ file: options.kubeconfig, context: context.name });
   const client = connectCluster(access);
   try {
-    const situation = { name, options, hub, context, registered, earlier: await readEarlier(client, hub.config) };
-    await carryOut(call, { ...situation, connection: await chooseConnection(situation), client, access }, options);
+    const situation = { name, options, hub, context, registered, earlier: await readEarlier(client) };
+    const connection = await chooseConnection(situation);
+    refuseMixUp(situation, connection, others);
+    await carryOut(call, { ...situation, connection, client, access }, options);
   } finally {
     client.close();
   }
@@ -112,7 +116,7 @@ async function carryOut(call: Call, planning: Planning, options: Options): Promi
   if (options.print) return printManifests(manifests, identity.steps, json);
 
   const objects = await planObjects(client, manifests);
-  const groundwork = [...objects, ...(await planAccess(planning, identity))];
+  const groundwork = [...objects, ...(await planAccess(call, planning, identity))];
   const warnings = remarksOf(planning, identity, objects);
   const steps = [...groundwork, await planRegistration(call, planning, warnings)];
   const changes = steps.filter(({ change }) => change !== 'keep');

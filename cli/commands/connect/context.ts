@@ -22,7 +22,7 @@ export interface Context {
   readonly pluginArgs: readonly string[];
 }
 
-/** In this order: the one that the flags name, one that leads to the `known` connection, the cluster's namesake, and the current one. */
+/** Prefers `--context`, then a context that leads to the `known` cluster, then one with the cluster's name, then the current one. */
 export function chooseContext(cluster: string, options: KubeconfigOptions, known: Connection | undefined): Context {
   const kubeconfig = loadKubeconfig(options.kubeconfig);
   const current = currentContext(kubeconfig);

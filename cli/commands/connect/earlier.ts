@@ -1,12 +1,9 @@
 /** What earlier manifests in a cluster say of the flags that they were made with, so that `connect` can keep to those. */
 import * as z from 'zod/mini';
-import { isFamilyGroup } from '../../../infra/cluster/families.ts';
 import { GUARD, NAME, WORKER } from '../../../infra/cluster/subject.ts';
 import { IRSA_ANNOTATION } from '../../../infra/cluster/worker.ts';
-import type { Config } from '../../../shared/config/schema.ts';
 import { textAt, valueAt } from '../../../shared/json.ts';
 import type { ClusterClient } from '../../../shared/kubernetes/client.ts';
-import { fitsKind } from '../../../shared/model/target.ts';
 import { grantedGroups } from '../../manifests/groups.ts';
 import { findObject, type LiveObject } from './objects.ts';
 
@@ -15,8 +12,9 @@ export interface Earlier {
   readonly namespace?: string;
   /** Absent for the default of any release, so that it follows an upgrade. */
   readonly image?: string;
-  /** The groups that are granted beside the families'. */
+  /** The groups that are granted. All of them stay, since a long poll can be taken back only in a granted group. */
   readonly groups: readonly string[];
+  readonly hasManifests: boolean;
   readonly hasGuard: boolean;
   readonly worker?: { readonly cluster?: string };
   /** The IRSA role of the service account. */
@@ -25,7 +23,7 @@ export interface Earlier {
   readonly gitOps?: string;
 }
 
-const DEFAULT_IMAGE = /^node:[\d.]+-slim$/;
+const DEFAULT_IMAGE = /^node:\d+\.\d+\.\d+-slim$/;
 
 const irsa = z.object({ [IRSA_ANNOTATION]: z.string() });
 
@@ -37,12 +35,12 @@ function gitOpsOf(object: LiveObject | undefined): string | undefined {
 
 const firstOf = (list: unknown): unknown => (Array.isArray(list) ? list[0] : undefined);
 
-export async function readEarlier(client: ClusterClient, { exclude }: Config): Promise<Earlier> {
+export async function readEarlier(client: ClusterClient): Promise<Earlier> {
   const find = (apiVersion: string, kind: string, name: string, namespace?: string) =>
     findObject(client, { apiVersion, kind, metadata: { name, namespace } });
   const binding = await find('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', NAME);
   const namespace = textAt(firstOf(valueAt(binding, 'subjects')), 'namespace') ?? NAME;
-  const [guard, worker, account, granted] = await Promise.all([
+  const [guard, worker, account, groups] = await Promise.all([
     find('batch/v1', 'CronJob', GUARD, namespace),
     find('apps/v1', 'Deployment', WORKER, namespace),
     find('v1', 'ServiceAccount', NAME, namespace),
@@ -51,11 +49,11 @@ export async function readEarlier(client: ClusterClient, { exclude }: Config): P
   const container = firstOf(valueAt(worker ?? valueAt(guard, 'spec.jobTemplate'), 'spec.template.spec.containers'));
   const image = textAt(container, 'image');
   const args = [valueAt(container, 'args')].flat().map(String);
-  const isExcluded = (group: string): boolean => fitsKind(exclude.kinds, { apiVersion: `${group}/v1`, kind: '*' });
   return {
     namespace: namespace === NAME ? undefined : namespace,
     image: image === undefined || DEFAULT_IMAGE.test(image) ? undefined : image,
-    groups: granted.filter((group) => !isFamilyGroup(group) && !isExcluded(group)),
+    groups,
+    hasManifests: binding !== undefined,
     hasGuard: guard !== undefined,
     worker: worker && {
       cluster: args.find((arg) => arg.startsWith('--cluster='))?.slice('--cluster='.length),

@@ -12,7 +12,7 @@ import { collectionPath, objectPath } from '../../../shared/kubernetes/paths.ts'
 import { objectName, type Target } from '../../../shared/model/target.ts';
 import type { Step } from './step.ts';
 
-/** It is not the name under which nudges are recorded, so that those stay easy to find in an audit log. */
+/** This differs from the field manager of nudges, so that an audit log tells them apart. */
 const FIELD_MANAGER = 'kubenudge-connect';
 
 const liveObject = z.looseObject({ metadata: z.record(z.string(), z.unknown()) });

@@ -1,7 +1,7 @@
 /** Works out all that `connect` has to do. It only reads, and tries each write to the cluster in a dry run. */
 import { isEqual } from 'es-toolkit';
 import { GUARD, type Manifest, NAME, WORKER } from '../../../infra/cluster/subject.ts';
-import { shellCommand } from '../../../shared/admin/commands.ts';
+import { inlineCommand, type NamedStack, shellCommand } from '../../../shared/admin/commands.ts';
 import { InputError } from '../../../shared/errors.ts';
 import type { ClusterClient } from '../../../shared/kubernetes/client.ts';
 import type { ClusterAccess, Connection } from '../../../shared/model/connection.ts';
@@ -79,8 +79,8 @@ export async function planManifests(planning: Planning): Promise<{ identity: Ide
 }
 
 /** The steps in AWS that let the stack in. */
-export async function planAccess(planning: Planning, identity: Identity): Promise<Step[]> {
-  const { name, options, hub, context, connection, client, access } = planning;
+export async function planAccess(stack: NamedStack, planning: Planning, identity: Identity): Promise<Step[]> {
+  const { name, options, hub, context, registered, connection, client, access } = planning;
   if (!hub.deployed) return [];
   const { aws, createdAt } = hub.deployed;
   if (connection.type === 'eks' && accountOfArn(connection.arn) === hub.account) {
@@ -90,10 +90,18 @@ export async function planAccess(planning: Planning, identity: Identity): Promis
   const tokenSecret = identity.manifests.find(({ kind }) => kind === 'Secret');
   if (connection.type !== 'secret' || !tokenSecret) return [];
   const { secretId } = connection;
-  const mismatch = (server: string) =>
-    wrongContext(name, context, `is not the cluster at ${server}, which ${secretId} holds`);
-  const reached = await access.credentials();
-  return [await planSecret({ aws, secretId, client, tokenSecret, context: reached, server: options.server, mismatch })];
+  function onMismatch(server: string): void {
+    const why = `is not the cluster at ${server}, which ${secretId} holds`;
+    if (!context.isNamed) throw wrongContext(name, context, why);
+    // With no registration, the secret is only left over from a cluster that had this name.
+    if (!registered) return;
+    const forget = inlineCommand(stack, 'clusters', 'remove', name, '--leave-polls');
+    throw new InputError(
+      `nothing was changed, because the context ${context.name} ${why}. If that cluster is gone, first run ${forget}`,
+    );
+  }
+  const reached = { context: await access.credentials(), isNamed: context.isNamed, server: options.server };
+  return [await planSecret({ aws, secretId, client, tokenSecret, ...reached, onMismatch })];
 }
 
 /** What the operator has to see to themselves. `connect` deletes nothing. */

@@ -54,7 +54,8 @@ export async function planRegistration(call: Call, planning: Planning, warnings:
   const roleArn = connection.type === 'eks' ? (connection.roleArn ?? null) : undefined;
   const registration = { name, connection, roleArn, ...settingsOf(options) };
   const refusal = await refusalOf(call, registration);
-  // The other steps are there to end a refusal. But they cannot end a worker's, and would take the stack's rights away.
+  // A refusal is expected until the other steps have granted access. A worker's refusal has another cause, so stop before
+  // its manifests replace the stack's role binding.
   if (refusal && connection.type === 'worker') throw refusal;
 
   const changes = changesOf(planning, registration);

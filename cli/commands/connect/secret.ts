@@ -32,8 +32,10 @@ export interface SecretPlan {
   readonly context: Pick<Credentials, 'server' | 'ca'>;
   /** The address for the stack, if that is another. */
   readonly server?: string;
-  /** What to throw if the secret holds another cluster. */
-  mismatch(server: string): Error;
+  /** Whether the operator named the context. Only then does `server` show that it is the cluster in the secret. */
+  readonly isNamed: boolean;
+  /** Called if the secret holds another cluster. The secret is replaced unless this throws. */
+  onMismatch(server: string): void;
 }
 
 async function readToken({ client, tokenSecret }: SecretPlan): Promise<{ token: string; ca: string } | undefined> {
@@ -63,15 +65,17 @@ export async function planSecret(plan: SecretPlan): Promise<Step> {
   const secrets = new SecretsManagerClient({ ...plan.aws, region: regionOfSecret(secretId) ?? plan.aws.region });
   const asked = secrets.send(new GetSecretValueCommand({ SecretId: secretId })).catch(ifMissing);
   const [found, issued] = await Promise.all([awsCall(`read ${what}`, asked), readToken(plan)]);
-  const stored = found && readable(found.SecretString ?? new TextDecoder().decode(found.SecretBinary));
+  const held = found && readable(found.SecretString ?? new TextDecoder().decode(found.SecretBinary));
 
   const own = normalised({ server: context.server, ca: context.ca, token: issued?.token ?? 'none' });
+  const addresses = plan.isNamed ? [own.server, plan.server] : [own.server];
   const isSameCluster = (other: Credentials): boolean =>
-    [own.server, plan.server].includes(other.server) || other.token === own.token || (!!own.ca && other.ca === own.ca);
-  if (stored && !isSameCluster(stored)) throw plan.mismatch(stored.server);
+    addresses.includes(other.server) || other.token === own.token || (!!own.ca && other.ca === own.ca);
+  const stored = held && isSameCluster(held) ? held : undefined;
+  if (held && !stored) plan.onMismatch(held.server);
 
   const server = plan.server ?? stored?.server ?? context.server;
-  /** The kubeconfig's authority vouches for the kubeconfig's address, which may be a proxy's. */
+  /** The kubeconfig's CA fits only the kubeconfig's address, which may be a proxy. Another needs the stored CA or the cluster's. */
   function valueFor({ token, ca }: { token: string; ca: string }): Credentials {
     if (server === context.server) return normalised({ server, ca: context.ca, token });
     return normalised({ server, ca: server === stored?.server ? stored.ca : ca, token });

@@ -46,7 +46,7 @@ function byWorker({ name, options, context, earlier, registered }: Situation): C
   return { type: 'worker' };
 }
 
-/** The operator's credentials are those of the stack's account, so a role in another account is made by a template. */
+/** `connect` has no credentials for the other account, so it gives the command for the role's template. */
 function lacksRole({ name, hub }: Situation, arn: string): InputError {
   const flags = ['--role-template', 'cloudformation', '--account', hub.account, '--region', hub.region];
   const command = shellCommand('kubenudge', 'clusters', 'manifests', '--eks', arn, ...flags, '--stage', hub.stage);

@@ -17,7 +17,7 @@ import { servicesInUse } from './services.ts';
 
 const STAGE = 'trail';
 
-/** The members' template makes its trail in the region of the global services, and nothing else where the hub is. */
+/** The members' template makes its trail only in the global services' region. In the hub's own account and region, it makes nothing else. */
 function howToAddTrail(hub: Hub): string {
   const [region] = partitionOf(hub.region).globalRegions;
   const need = 'EventBridge gets API calls only while a trail logs the management writes of all regions';

@@ -115,7 +115,7 @@ export const addCluster: Operation<'clusters.add'> = async (admin, input) => {
     if (isGranted) cluster.events = true;
     else if (input.events)
       warnings.push(
-        `${cluster.name} may refuse Kubernetes Events; ${inlineCommand(admin, 'connect', cluster.name)} grants them`,
+        `${cluster.name} may refuse Kubernetes Events; ${inlineCommand(admin, 'connect', cluster.name, '--events')} grants them`,
       );
   }
   if (input.dryRun) return { cluster: await viewOf(admin, cluster), created: !before, warnings };

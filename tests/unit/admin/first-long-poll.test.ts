@@ -22,6 +22,10 @@ it.each([
     /waits:\n.*`kubenudge clusters add prod --no-shadow --stage test`$/,
   ],
   [{ managePolls: undefined }, /^Long polls are off. `kubenudge connect prod --manage-polls --stage test`/],
+  [
+    { managePolls: undefined, shadow: true },
+    /^Long polls are off. `kubenudge connect prod --manage-polls --no-shadow /,
+  ],
 ])('says what the first long poll waits for in a cluster with %j', (state, text) => {
   expect(textFor(state)).toMatch(text);
 });

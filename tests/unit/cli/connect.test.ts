@@ -12,6 +12,7 @@ import { mockClient } from 'aws-sdk-client-mock';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { chooseContext } from '../../../cli/commands/connect/context.ts';
 import { planAccessEntries } from '../../../cli/commands/connect/eks.ts';
+import { refuseMixUp } from '../../../cli/commands/connect/mix-ups.ts';
 import { planSecret } from '../../../cli/commands/connect/secret.ts';
 import { chooseConnection } from '../../../cli/commands/connect/way.ts';
 import { eksAccessEntry, serviceAccount, tokenSecret } from '../../../infra/cluster/access.ts';
@@ -80,6 +81,44 @@ describe('the way into a cluster', () => {
   ])('is refused for %s', (_, args, message) => expect(wayTo(...args)).rejects.toThrow(message));
 });
 
+describe('a cluster that may be mistaken for another', () => {
+  const eks = { type: 'eks', arn: arnOf('prod') };
+  const secret = (name) => ({ type: 'secret', secretId: `kubenudge/prod/${name}` });
+  const connected = { earlier: { hasManifests: true }, others: [{ name: 'aks', connection: secret('aks') }] };
+  const guarded = { earlier: { hasManifests: true, hasGuard: true } };
+  const named = { context: { name: 'lab', isNamed: true } };
+  const printing = { options: { print: true }, registered: { name: 'lab' } };
+
+  function attempt({ connection = secret('lab'), others = [], ...more }) {
+    const situation = { name: 'lab', options: {}, context: { name: 'current', isNamed: false }, earlier: {}, ...more };
+    return () => refuseMixUp(situation, connection, others);
+  }
+
+  it.each([
+    [
+      'is registered as prod',
+      { ...named, connection: eks, others: [{ name: 'prod', connection: { ...eks, roleArn: 'r' } }] },
+    ],
+    ['manifests already', connected],
+    ['has a guard', guarded],
+    ['is not known to lead to lab', printing],
+  ])('is refused if it %s', (message, state) => expect(attempt(state)).toThrow(message));
+
+  it.each([
+    ['its context is named', { ...connected, ...named }],
+    ['its context is named for --print', { ...printing, ...named }],
+    [
+      'a first try has left its manifests',
+      { earlier: { hasManifests: true }, others: [{ name: 'prod', connection: eks }] },
+    ],
+    ['the flags say what becomes of long polls', { ...guarded, options: { managePolls: false } }],
+    [
+      'it is a second worker',
+      { connection: { type: 'worker' }, others: [{ name: 'edge', connection: { type: 'worker' } }] },
+    ],
+  ])('is accepted if %s', (_, state) => expect(attempt(state)).not.toThrow());
+});
+
 describe('an access entry', () => {
   const entry = eksAccessEntry(arnOf('prod'), `arn:aws:iam::${ACCOUNT}:role/kubenudge-prod-eu-west-1-nudge`);
   const [before, stackCreatedAt, after] = ['2026-01-01', '2026-02-01', '2026-03-01'].map((day) => new Date(day));
@@ -131,8 +170,10 @@ describe('a secret', () => {
     const secrets = mocked(SecretsManagerClient).resolves({});
     secrets.on(GetSecretValueCommand).resolves({ SecretString: JSON.stringify(stored) });
     const client = { request: async () => ({ metadata: {}, data: { token: btoa('issued') } }) };
-    const mismatch = (other) => new Error(`it holds ${other}`);
-    const plan = { aws: {}, secretId: 'kubenudge/prod/aks', client, context: { server }, mismatch, ...more };
+    const onMismatch = (other) => {
+      throw new Error(`it holds ${other}`);
+    };
+    const plan = { aws: {}, secretId: 'kubenudge/prod/aks', client, context: { server }, onMismatch, ...more };
     const step = await planSecret({ ...plan, tokenSecret: tokenSecret(serviceAccount()) });
     const put = () =>
       secrets.commandCalls(PutSecretValueCommand).map(({ args }) => JSON.parse(args[0].input.SecretString));
@@ -151,4 +192,16 @@ describe('a secret', () => {
 
   it('is never overwritten from the context of another cluster', () =>
     expect(planFor({ server: 'https://gke.example.com', token: 'other' })).rejects.toThrow('it holds https://gke'));
+
+  it('takes --server for a sign of the same cluster only if the context was named', async () => {
+    const stored = { server: 'https://10.0.0.4', token: 'other' };
+    await expect(planFor(stored, { server: stored.server })).rejects.toThrow('it holds https://10.0.0.4');
+    expect((await planFor(stored, { server: stored.server, isNamed: true })).step.change).toBe('change');
+  });
+
+  it('keeps nothing of a cluster that is gone, where its secret may be replaced', async () => {
+    const { step, put } = await planFor({ server: 'https://old.example.com', token: 'old' }, { onMismatch() {} });
+    await step.run();
+    expect(put()).toEqual([{ server, token: 'issued' }]);
+  });
 });

@@ -5,7 +5,10 @@ import { arn, pascalCase, type Value } from '../../../cloudformation.ts';
 import { namePrefix } from '../../../names.ts';
 import { forwardedPattern, type Pattern, patternsOf } from './patterns.ts';
 
-/** An EventBridge rule without its target. */
+/**
+ * An EventBridge rule without its target. A deploy can move a service from one rule to another, and an event can slip
+ * between the two in the seconds that they take to update.
+ */
 export type Rule = {
   /** Unique within a bus. */
   readonly id: string;
