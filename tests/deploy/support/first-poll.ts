@@ -7,6 +7,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
+import { CloudTrail } from '@aws-sdk/client-cloudtrail';
+import { S3 } from '@aws-sdk/client-s3';
 import { expect, onTestFinished } from 'vitest';
 import { healthyMember } from '../../../cli/local/signals.ts';
 import { configFrom } from '../../../shared/config/load.ts';
@@ -36,10 +38,24 @@ async function startCluster() {
   return server;
 }
 
+/** The README asks for an account that has a trail. */
+async function startTrail(aws) {
+  const bucket = { Bucket: 'audit', CreateBucketConfiguration: { LocationConstraint: HUB.region } };
+  await new S3({ ...aws, forcePathStyle: true }).createBucket(bucket);
+  const cloudTrail = new CloudTrail(aws);
+  await cloudTrail.createTrail({ Name: 'audit', S3BucketName: 'audit', IsMultiRegionTrail: true });
+  await cloudTrail.putEventSelectors({
+    TrailName: 'audit',
+    EventSelectors: [{ ReadWriteType: 'All', IncludeManagementEvents: true }],
+  });
+  await cloudTrail.startLogging({ Name: 'audit' });
+}
+
 /** `cli` runs kubenudge in `cwd`, and `remove` runs a command that deletes the stack. */
 export async function followReadme({ cwd, cli, remove }) {
   writeFileSync(join(cwd, 'kubenudge.yaml'), 'polls: { after: 0s }\n');
   const [stack, server] = await Promise.all([startStack({ cwd, cli }), startCluster()]);
+  await startTrail(stack.moto.aws);
   const KUBECONFIG = join(scratchFolder({ config: server.kubeconfig('prod') }), 'config');
   const shell = { cwd, env: { ...stack.env, KUBECONFIG } };
   const longPoll = async () => parseOwnPoll((await server.find(ORDERS)).metadata.annotations?.[POLL_ANNOTATION]);
@@ -52,7 +68,7 @@ export async function followReadme({ cwd, cli, remove }) {
   }
 
   const connected = await cli(['connect', 'prod', '--manage-polls', '--json'], shell);
-  console.log(connected);
+  expect(connected.code, connected.stdout + connected.stderr).toBe(0);
   const { connection, checks } = JSON.parse(connected.stdout);
   expect(connection).toEqual({ type: 'secret', secretId: 'kubenudge/prod/prod' });
   const ofCluster = Object.fromEntries(
@@ -64,7 +80,6 @@ export async function followReadme({ cwd, cli, remove }) {
     'poll-policy': 'passed',
     discovery: 'passed',
   });
-  expect(Object.values(ofCluster)).not.toContain('failed');
 
   for (const { event } of healthyMember('prod', configFrom({}).config)(HUB, Date.now())) await stack.send(event);
   expect(await (await guardIn(server)).run()).toMatchObject({ code: 0, stale: false });
@@ -75,7 +90,6 @@ export async function followReadme({ cwd, cli, remove }) {
   const removing = remove(shell).then((result) => (removed = result));
   await tickUntil(() => removed);
   expect(await removing).toMatchObject({ code: 0 });
-  console.log(removed);
   expect(await longPoll()).toBeUndefined();
   await expect(new CloudFormation(stack.moto.aws).describeStacks({ StackName: 'kubenudge-prod' })).rejects.toThrow(
     'does not exist',

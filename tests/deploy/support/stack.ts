@@ -22,6 +22,11 @@ const STACK = 'kubenudge-prod';
 export const FUNCTIONS = ['route', 'nudge', 'discover', 'admin'];
 const CONSUMERS = { events: 'route', nudges: 'nudge', bulk: 'nudge' };
 
+/** On AWS, a function is deleted before its table and queues. Here it keeps running, and then fails for want of them. */
+function unlessRemoved(error) {
+  if (!/ResourceNotFoundException|QueueDoesNotExist/.test(String(error))) throw error;
+}
+
 /** Deploys to moto, which runs no function. So the test runs them, feeds them their queues, and serves the Invoke API. */
 export async function startStack({ cwd = folderWith(), cli = runCli } = {}) {
   const moto = await startMoto();
@@ -33,7 +38,7 @@ export async function startStack({ cwd = folderWith(), cli = runCli } = {}) {
   const running = new Map();
   const detached = [];
   const invoke = (name, event) => running.get(name).invoke(event);
-  const start = (name, event) => detached.push(invoke(name, event));
+  const start = (name, event) => detached.push(invoke(name, event).catch(unlessRemoved));
   const gateway = createGateway({ functions: { has: (name) => running.has(name), invoke, start } });
   const env = { ...moto.env, AWS_ENDPOINT_URL_LAMBDA: await listen(gateway) };
   onTestFinished(() => shutDown(gateway));
@@ -60,7 +65,7 @@ export async function startStack({ cwd = folderWith(), cli = runCli } = {}) {
       invoke: (event) => invoke(`${STACK}-${consumer}`, event),
       onFailure: (error) => failures.push(error),
     };
-    sources.push(runEventSource(source, stopping.signal));
+    sources.push(runEventSource(source, stopping.signal).catch(unlessRemoved));
   }
   onTestFinished(async () => {
     stopping.abort();
@@ -72,7 +77,7 @@ export async function startStack({ cwd = folderWith(), cli = runCli } = {}) {
     env,
     failures,
     /** What the schedule does each minute. */
-    tick: () => invoke(`${STACK}-discover`, {}),
+    tick: () => invoke(`${STACK}-discover`, {}).catch(unlessRemoved),
     send: (event) => sqs.sendMessage({ QueueUrl: urlOf('events'), MessageBody: JSON.stringify(event) }),
     linesOf: (name) => running.get(`${STACK}-${name}`).lines,
     async kubenudge(...args) {
