@@ -13,8 +13,28 @@ const env = {
   KUBECONFIG: '/dev/null',
 };
 
+const tags = [
+  {
+    name: 'scale',
+    description:
+      'Works through hundreds or thousands of objects. `npm run test:scale` runs it, and `npm test` does not.',
+  },
+  {
+    name: 'real-time',
+    description: 'A pipeline test that starts a child process, and so cannot use the virtual clock.',
+  },
+];
+
 const suite = (name: string, timeout: number, more = {}) => ({
-  test: { name, env, include: [`tests/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout, ...more },
+  test: {
+    name,
+    env,
+    tags,
+    include: [`tests/${name}/**/*.test.ts`],
+    testTimeout: timeout,
+    hookTimeout: timeout,
+    ...more,
+  },
 });
 
 /** These test the simulation rather than the product, and take as long as all its other tests. */
@@ -29,7 +49,7 @@ export default defineConfig({
     projects: [
       // Files that are not isolated share their modules, so each one restores the SDK clients that it mocks.
       suite('unit', 60_000, { ...withBundledCli, isolate: false }),
-      suite('pipeline', 120_000, { ...withBundledCli, isolate: false }),
+      suite('pipeline', 120_000, { ...withBundledCli, isolate: false, setupFiles: 'tests/pipeline/setup.ts' }),
       suite('simulation', 240_000, { isolate: false, exclude: [MUTANTS] }),
       suite('mutants', 240_000, { include: [MUTANTS] }),
       suite('page', 180_000, withBundledCli),

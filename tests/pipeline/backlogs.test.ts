@@ -40,7 +40,10 @@ async function startWith(objects, { worker, ...options }) {
 }
 
 describe.for([{ worker: false }, { worker: true }])('with worker: $worker', (options) => {
-  test("300 records keep to Route 53's budget, wait once each, and delay no other service or caller", async () => {
+  test("300 records keep to Route 53's budget, wait once each, and delay no other service or caller", {
+    tags: ['scale'],
+    timeout: 240_000,
+  }, async () => {
     const hosts = times(300, (n) => `host-${n}.example.com`);
     const records = hosts.map((host, n) => recordObject(`record-${n}`, 'Z1EXAMPLE', host));
     const { pipeline, cluster } = await startWith([...records, instanceObject('web', instanceId(1))], options);
@@ -65,7 +68,7 @@ describe.for([{ worker: false }, { worker: true }])('with worker: $worker', (opt
     );
     await eventually(() => expect(patched(cluster)).toEqual(expect.arrayContaining(['web', overtaken])));
     expect(cluster.patches.length).toBeLessThan(250);
-  }, 240_000);
+  });
 });
 
 test.each([

@@ -5,7 +5,9 @@ import { LIMITS } from '../../shared/limits.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { eventually, startPipeline } from '../support/pipeline.ts';
 
-test('the demo shows drift corrected, a duplicate dropped, a burst merged, noise ignored, two clusters woken and polls that follow their feed', async () => {
+test('the demo shows drift corrected, a duplicate dropped, a burst merged, noise ignored, two clusters woken and polls that follow their feed', {
+  tags: ['real-time'],
+}, async () => {
   const { code, stdout } = await runCli(['demo']);
   expect(code).toBe(0);
   const scenes = stdout.split(/^\d\. /m).slice(1);
@@ -23,7 +25,7 @@ test('the demo shows drift corrected, a duplicate dropped, a burst merged, noise
   expect(scenes.at(-1)).toMatch(/1 routed \(recovered from history\).*nudges +prod Queue\/orders\n.*is 30 s again/s);
 });
 
-test('`local` says where it listens, nudges its stand-in, and stops cleanly', async () => {
+test('`local` says where it listens, nudges its stand-in, and stops cleanly', { tags: ['real-time'] }, async () => {
   const local = startCli(['local']);
   onTestFinished(() => void local.child.kill('SIGKILL'));
   await eventually(() => expect(local.output.stdout).toMatch(/^listening on http:\/\/127\.0\.0\.1:\d+\n$/));
@@ -36,13 +38,13 @@ test('`local` says where it listens, nudges its stand-in, and stops cleanly', as
   expect((await local.stop()).code).toBe(0);
 });
 
-test('`local --json` gives its URL in one line', async () => {
+test('`local --json` gives its URL in one line', { tags: ['real-time'] }, async () => {
   const local = startCli(['local', '--json']);
   onTestFinished(() => void local.child.kill('SIGKILL'));
   await eventually(() => expect(local.output.stdout).toMatch(/^\{"url":"http:\/\/127\.0\.0\.1:\d+"\}\n$/));
 });
 
-test('`local` names a kubeconfig that is missing, and exits with 2', async () => {
+test('`local` names a kubeconfig that is missing, and exits with 2', { tags: ['real-time'] }, async () => {
   const { code, stderr } = await runCli(['local', '--kubeconfig', 'no-such-file']);
   expect([code, stderr]).toEqual([
     2,

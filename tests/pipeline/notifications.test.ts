@@ -112,7 +112,7 @@ describe('notifications and Kubernetes Events', () => {
     expect(() => configFrom(hearingItself)).toThrow(/its own notifications/);
   });
 
-  it('are bounded in a storm, and still name the person who made one change by hand', async () => {
+  it('are bounded in a storm, and still name the person who made one change by hand', { tags: ['scale'] }, async () => {
     const { cluster, tick, details } = await start({ notifications: {} });
     const hosts = times(130, (index) => `h${index}.example.com`);
     const records = hosts.map((host, index) => recordObject(`r${index}`, 'Z1', host));

@@ -71,7 +71,7 @@ describe.each(['directly', 'through a worker'])('%s', (way) => {
     expect(await known()).toEqual(['kept', 'new']);
   });
 
-  it('500 objects of 140 KB are listed, and their changes watched', async () => {
+  it('500 objects of 140 KB are listed, and their changes watched', { tags: ['scale'] }, async () => {
     const names = times(500, (n) => `large-${100 + n}`);
     const large = (name) => ({ ...queueObject(name), padding: 'x'.repeat(140_000) });
     const { cluster, server, sync, known } = await connect((server) => {

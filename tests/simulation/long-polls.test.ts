@@ -1,3 +1,4 @@
+// @module-tag scale
 /** A fleet of Route 53 records with long polls, whose feed fails. Nothing else does. */
 import { partition, range, sumBy } from 'es-toolkit';
 import { expect, test } from 'vitest';
@@ -12,7 +13,7 @@ import { POLL_ANNOTATION } from './world/managed.ts';
 import { deployment } from './world/stack.ts';
 import { World } from './world/world.ts';
 
-// The full size takes minutes, so it is for `npm run test:scale`. Otherwise a twentieth of the records has a twentieth of the budget.
+// The full size takes minutes, so it needs KUBENUDGE_FULL_SCALE. Otherwise a twentieth of the records has a twentieth of the budget.
 const FULL = Boolean(process.env.KUBENUDGE_FULL_SCALE);
 const RECORDS = FULL ? 13_000 : 650;
 const BUDGETS = FULL ? {} : { budgets: { services: { route53: { nudges: 1, per: '10s' } } } };

@@ -1,3 +1,4 @@
+// @module-tag scale
 /** Backlogs at their real size, under the default budgets and concurrency, with no faults. */
 
 import { chunk, range } from 'es-toolkit';
@@ -232,7 +233,7 @@ test('a step reads a few pages of 230,000 tickets', async () => {
   expect(ticketsRead / 15).toBeLessThan(500);
 });
 
-// The full size takes minutes, so it is for `npm run test:scale`.
+// The full size takes minutes, so it needs KUBENUDGE_FULL_SCALE.
 const RECORDS = process.env.KUBENUDGE_FULL_SCALE ? 13_000 : 1100;
 
 test(`${RECORDS} records that change every 10 minutes for two hours wait once each, and delay nobody`, async () => {

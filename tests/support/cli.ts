@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { inject, onTestFinished } from 'vitest';
+import { inject, onTestFinished, vi } from 'vitest';
 
 const MAIN = fileURLToPath(new URL('../../cli/main.ts', import.meta.url));
 const LOADER = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
@@ -26,6 +26,7 @@ export const startCli = (args: readonly string[], options?: Options) =>
 
 /** `output` fills as it writes, `exited` resolves with the exit code and all that it wrote, and `stop` is Ctrl-C. */
 export function startProgram(program: string, args: readonly string[], { cwd, env }: Options = {}) {
+  if (vi.isFakeTimers()) throw new Error("a child process keeps the real time, so give this test the tag 'real-time'");
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import { once } from 'es-toolkit';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { installGuard } from '../../cli/local/guard.ts';
 import type { AwsCall, LogLine } from '../../cli/local/observer.ts';
 import { registerContext } from '../../cli/local/register.ts';
@@ -17,9 +17,14 @@ import { standInCluster, type TestCluster } from './test-cluster.ts';
 /** The protocol's times, shortened so that a test can wait them out. All parts share one clock here. */
 const QUICK = { clockMargin: '100ms', firstGap: '2s', followUp: '2s', firstCheck: '1s', confirmWithin: '12s' };
 
-/** Waits until `check` stops throwing, and returns what it gives. */
-export const eventually = <T>(check: () => T | Promise<T>, timeout = 40_000) =>
-  vi.waitFor(check, { timeout, interval: 50 });
+/** Waits until `check` stops throwing, and returns what it gives. Unlike `vi.waitFor`, it goes by a virtual clock too. */
+export async function eventually<T>(check: () => T | Promise<T>, timeout = 40_000): Promise<T> {
+  for (const until = Date.now() + timeout; Date.now() < until; await sleep(50)) {
+    const [result] = await Promise.allSettled([(async () => check())()]);
+    if (result.status === 'fulfilled') return result.value;
+  }
+  return check();
+}
 
 /** Leaves the calls for the least-privilege test, which evaluates them against the packaged roles. */
 function keepForAudit(calls: AwsCall[]) {

@@ -101,7 +101,7 @@ describe('changes', () => {
     expect((await json('explain', 'xcache/store')).targets).toEqual([]);
   });
 
-  it('comes in pages that leave nothing out', async () => {
+  it('comes in pages that leave nothing out', { tags: ['scale'] }, async () => {
     const hosts = times(120, (index) => `h${index}.example.com`);
     const records = hosts.map((host, index) => recordObject(`r${index}`, 'Z1', host));
     const { call, json } = await start(records, ...times(10, () => recordsChanged('Z1', hosts)));

@@ -5,7 +5,7 @@ import { runCli } from '../../support/cli.ts';
 import { eventually, patched } from '../../support/pipeline.ts';
 import { APPS, ackGroup, answerNudges, apps, queueArn, startAdmin } from './support.ts';
 
-it("an operator's day, through the real CLI", { timeout: 300_000 }, async () => {
+it("an operator's day, through the real CLI", { timeout: 300_000, tags: ['real-time'] }, async () => {
   const admin = await startAdmin({ settings: { timing: { retryFor: '1s' } } });
   const { context, send, settle, table, runtime, call, url } = admin;
   async function kubenudge(command: string, input?: string) {

@@ -1,3 +1,4 @@
+// @module-tag scale
 import { expect, it, vi } from 'vitest';
 import { collect } from '../../../shared/collections.ts';
 import { LIMITS } from '../../../shared/limits.ts';

@@ -52,7 +52,7 @@ describe('the CLI', () => {
     }
   });
 
-  it('says in one line that no region is set, or that no local stack answers', async () => {
+  it('says in one line that no region is set, or that no local stack answers', { tags: ['real-time'] }, async () => {
     const env = { AWS_REGION: undefined, AWS_DEFAULT_REGION: undefined };
     expect(await runCli(['status'], { env })).toMatchObject({
       code: 2,
@@ -74,7 +74,7 @@ describe('the CLI', () => {
     expect(JSON.parse(stdout)).toMatchObject({ reason });
   });
 
-  it('is quiet, and has no colour, on a pipe that closes', async () => {
+  it('is quiet, and has no colour, on a pipe that closes', { tags: ['real-time'] }, async () => {
     const { cluster, table, url } = await startAdmin();
     await cluster('prod');
     const target = { cluster: 'prod', apiVersion: 'v1', kind: 'Thing', plural: 'things', name: 'thing' };

@@ -3,10 +3,13 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { connect } from '../../../cli/admin/client.ts';
 import { listen, shutDown } from '../../../cli/local/loopback.ts';
-import { run } from '../../../cli/program.ts';
+import { createProgram, run } from '../../../cli/program.ts';
 import { targetId } from '../../../shared/model/target.ts';
 import { KINDS, objectOfKind } from '../../support/kinds.ts';
 import { startPipeline } from '../../support/pipeline.ts';
+
+// The commands load on first use, and minutes of virtual time could pass while a test waited for that.
+await createProgram([]);
 
 export const ACCOUNT = '123456789012';
 export const queueArn = (name: string, account = ACCOUNT) => `arn:aws:sqs:us-east-1:${account}:${name}`;

@@ -94,7 +94,9 @@ async function adminWith(stored) {
 
 const flow = (entry) => `{${Object.entries(entry).map(([field, value]) => `${field}: ${value}`)}}`;
 
-it('imports a great many routes in flow style, and exports them as YAML and JSON that it reads back', async () => {
+it('imports a great many routes in flow style, and exports them as YAML and JSON that it reads back', {
+  tags: ['scale'],
+}, async () => {
   const stored = [];
   const endpoint = await adminWith(stored);
   const imported = await run(`routes import file ${endpoint}`, `{version: 1, routes: [${entries.map(flow)}]}`);

@@ -1,3 +1,4 @@
+// @module-tag scale
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { MINUTE } from '../../../shared/clock.ts';
 import { configFrom } from '../../../shared/config/load.ts';

@@ -171,7 +171,7 @@ describe('savings', () => {
 describe('at any size', () => {
   const LAMBDA_ANSWER = 6e6;
 
-  test('no answer outgrows Lambda, and the pages add up', async () => {
+  test('no answer outgrows Lambda, and the pages add up', { tags: ['scale'] }, async () => {
     const hub = await start({ long });
     const { now } = hub.state;
     const [feeds, namespaces] = [24_000, 48_000];
