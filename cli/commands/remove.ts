@@ -8,7 +8,7 @@ import { parseDuration } from '../admin/options.ts';
 import { awsOf } from '../aws.ts';
 import { withHelp } from '../help.ts';
 import { note, paragraphs, print, printJson, tableOf, warn } from '../output.ts';
-import { describeStack } from '../stack/deployed.ts';
+import { describeStack, findTable } from '../stack/deployed.ts';
 import { PATIENCE, planRemoval } from '../stack/removal.ts';
 import { deleteStack } from '../stack/service.ts';
 import { confirmed, onTerminal } from '../terminal.ts';
@@ -57,7 +57,8 @@ async function remove(options: Options): Promise<void> {
   const stack = stackName(stage);
   const found = await describeStack(awsOf(options), stack);
   if (!found) throw new OperationError(`there is no stack ${stack}; check --stage, --region and --profile`);
-  const { account, region, table } = found;
+  const { account, region } = found;
+  const table = await findTable(awsOf(options), stack);
   const removal = options.leavePolls ? undefined : await planRemoval({ ...options, stage });
   const { clusters = [], warnings = [] } = removal ?? {};
   const result = { stack, account, region, table, dryRun, clusters };

@@ -3,11 +3,13 @@ import {
   DescribeStackResourceCommand,
   DescribeStacksCommand,
   GetTemplateCommand,
+  paginateListStackResources,
 } from '@aws-sdk/client-cloudformation';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { strFromU8, unzipSync } from 'fflate';
 import * as z from 'zod/mini';
 import { deployRecord, RECORD_FORMAT, UNRECORDED_VERSION } from '../../infra/stack/record.ts';
+import { collect } from '../../shared/collections.ts';
 import { messageOf, parseInput } from '../../shared/errors.ts';
 import { textAt } from '../../shared/json.ts';
 import type { AwsSettings } from '../../shared/runtime/runtime.ts';
@@ -59,8 +61,6 @@ export interface StackFacts {
   readonly account: string;
   readonly region: string;
   readonly createdAt: Date;
-  /** Absent if the first deploy has failed. */
-  readonly table?: string;
 }
 
 export async function describeStack(aws: AwsSettings, StackName: string): Promise<StackFacts | undefined> {
@@ -68,8 +68,18 @@ export async function describeStack(aws: AwsSettings, StackName: string): Promis
   const [stack] = (await awsCall(`read the stack ${StackName}`, asked))?.Stacks ?? [];
   const [, , , region, account] = stack?.StackId?.split(':') ?? [];
   if (!stack?.CreationTime || !region || !account) return undefined;
-  const table = stack.Outputs?.find(({ OutputKey }) => OutputKey === 'TableName')?.OutputValue;
-  return { account, region, createdAt: stack.CreationTime, table };
+  return { account, region, createdAt: stack.CreationTime };
+}
+
+/**
+ * Undefined if there is no such stack, or its first deploy has failed. This reads the stack's resources, because a missing
+ * output would not prove that there is no table, and a removal would then leave its long polls behind.
+ */
+export async function findTable(aws: AwsSettings, StackName: string): Promise<string | undefined> {
+  const listed = collect(paginateListStackResources({ client: new CloudFormationClient(aws) }, { StackName }));
+  const pages = (await awsCall(`list the resources of ${StackName}`, listed.catch(ifMissing))) ?? [];
+  const resources = pages.flatMap((page) => page.StackResourceSummaries ?? []);
+  return resources.find(({ LogicalResourceId }) => LogicalResourceId === 'Table')?.PhysicalResourceId;
 }
 
 /** The stack as it is deployed now. One that does not exist has no resources. */

@@ -22,7 +22,7 @@ import { type Call, connect, type Destination } from '../admin/client.ts';
 import { awsOf, ifMissing } from '../aws.ts';
 import { counted, note } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import { describeStack } from './deployed.ts';
+import { findTable } from './deployed.ts';
 
 /** For how long the number of long polls may stay the same before the removal gives up. */
 export const PATIENCE = 10 * MINUTE;
@@ -116,7 +116,7 @@ function refuse(stack: NamedStack, cause: unknown): never {
 /** What removing a stack involves. It is undefined if there is no such stack, or it has no table. */
 export async function planRemoval(destination: Destination): Promise<Removal | undefined> {
   const aws = awsOf(destination);
-  const { table } = (await describeStack(aws, stackName(destination.stage))) ?? {};
+  const table = await findTable(aws, stackName(destination.stage));
   if (table === undefined) return undefined;
   const call = connect(destination);
   return removalOf(dynamoTable(new DynamoDBClient(aws), table), call)

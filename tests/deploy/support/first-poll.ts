@@ -89,7 +89,8 @@ export async function followReadme({ cwd, cli, remove }) {
   let removed;
   const removing = remove(shell).then((result) => (removed = result));
   await tickUntil(() => removed);
-  expect(await removing).toMatchObject({ code: 0 });
+  const { code, stderr } = await removing;
+  expect(code, stderr).toBe(0);
   expect(await longPoll()).toBeUndefined();
   await expect(new CloudFormation(stack.moto.aws).describeStacks({ StackName: 'kubenudge-prod' })).rejects.toThrow(
     'does not exist',
