@@ -19,7 +19,7 @@ export const awsCall = <Result>(what: string, call: Promise<Result>): Promise<Re
     throw new OperationError(`cannot ${what}: ${messageOf(cause)}`, { cause });
   });
 
-/** For `catch`: what AWS does not have is undefined. */
+/** A `catch` handler that gives undefined if the resource does not exist, and rethrows any other error. */
 export function ifMissing(error: unknown): undefined {
   const { name, message } = error instanceof Error ? error : { name: '', message: '' };
   // CloudFormation has no error of its own for a missing stack.

@@ -10,7 +10,7 @@ import { SETTINGS_FILE } from '../shared/runtime/stack.ts';
 export function runInPod(main: (config: Config, access: ClusterAccess) => Promise<void>): void {
   async function run(): Promise<void> {
     const config = parseInput(configSchema, JSON.parse(await readFile(SETTINGS_FILE, 'utf8')), SETTINGS_FILE);
-    // The variable lets a folder stand for the pod's file system, where no kubelet runs.
+    // Tests have no kubelet, so they set this variable to a folder that holds the service account's files.
     await main(config, inClusterAccess(process.env.KUBENUDGE_POD_ROOT));
   }
   run().catch((error: unknown) => {

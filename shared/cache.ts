@@ -2,7 +2,7 @@ import type { Clock } from './clock.ts';
 
 type Read<T> = (key: string, read: () => Promise<T>) => Promise<T>;
 
-/** Lets a warm function share each read for a while. One that fails is not kept. Keys must be few, since none is dropped. */
+/** Caches each read for `lifetime`, unless it fails. Old entries are never evicted, so use only a few keys. */
 export function cacheReads<T>(clock: Clock, lifetime: number): { readonly recent: Read<T>; readonly fresh: Read<T> } {
   const answers = new Map<string, { readonly at: number; readonly answer: Promise<T> }>();
   const fresh: Read<T> = (key, read) => {

@@ -1,4 +1,4 @@
-// Named, since reaching these through `z.locales` and `z.core` would bundle all of zod into every function.
+// These are imported by name, since using `z.locales` or `z.core` would bundle all of zod into every function.
 import { en } from 'zod/locales';
 import * as z from 'zod/mini';
 import { toDotPath } from 'zod/v4/core';

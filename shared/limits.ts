@@ -27,7 +27,7 @@ export const LIMITS = {
   requestBytes: 5 * MiB,
   /** What a body sent to the local stack may unzip to. CloudTrail's logs shrink about tenfold. */
   unzippedRequestBytes: 100 * MiB,
-  /** Steps from a saved document to an event. A batch of SQS messages that hold SNS's, which hold logs, takes ten. */
+  /** Levels of wrapping around an event in a saved document. Logs inside SNS messages inside an SQS batch take ten. */
   envelopeDepth: 24,
   /** What a kubeconfig's exec plugin prints. */
   pluginOutputBytes: MiB,
@@ -51,13 +51,19 @@ export const LIMITS = {
   providerAccountBytes: 72 * KiB,
   /** Each of the lists of a cluster's providers, roles and conflicts, which share one message. The rest is left out. */
   providerFactBytes: 64 * KiB,
-  /** Keys of stray events that one process of `route` stores in an hour. The rest are only counted. */
+  /**
+   * Keys that one process of `route` stores in an hour for stray events, which match objects only in other accounts or
+   * regions. The rest are only counted.
+   */
   straysPerHour: 50,
-  /** Such keys, and objects that have them, that `doctor` looks into for one cluster. */
+  /** Keys of stray events, and objects with those keys, that `doctor` checks for one cluster. */
   straysChecked: 500,
   /** Recent events kept per target. A redelivery of an older one can cost a nudge. */
   causesPerTarget: 16,
-  /** Wake-ups that one target has waiting, each for another caller. Past this, they are joined. */
+  /**
+   * Wake-ups that are due for one target, not counting urgent ones. Past this, the oldest and the newest are kept and
+   * those in between are dropped.
+   */
   wakeUpsPerTarget: 4,
   /** Recent edits kept per object. Past this, the oldest are joined. */
   editsPerObject: 4,
@@ -65,11 +71,14 @@ export const LIMITS = {
   journalEntryItems: 100,
   /** The targets whose figures go into one stored tally, which has to fit a table item. */
   talliedTogether: 100,
-  /** Accounts and namespaces whose reads one table item keeps apart. Past this, the smallest are joined. */
+  /** Accounts and namespaces whose reads one table item counts separately. Past this, the smallest are added up. */
   readsLinesPerItem: 1000,
   /** Examples of each sort that `report` gives for one kind. */
   examplesPerKind: 10,
-  /** Targets whose controllers' writes one page of `changes` hands on to the next. Past this, a correction goes unsaid. */
+  /**
+   * Targets whose controller's write the cursor of `changes` remembers, so that a change on a later page can be shown
+   * as corrected. Past this, some corrections are not shown.
+   */
   writesCarried: 20_000,
   /** Items that one tick takes from the outbox. The rest wait for the next, for up to an hour. */
   outboxItemsPerTick: 2000,
@@ -83,7 +92,7 @@ export const LIMITS = {
   kubernetesEventsPerTick: 100,
   /** Routes in one answer of, or one request to, the admin function. Lambda's payloads end at 6 MB. */
   adminPageItems: 1000,
-  /** A list in an answer that is cut by its size. */
+  /** A list in one answer of the admin function, as JSON. A longer list is cut short. */
   adminListBytes: 4 * MiB,
   /** Targets that one `explain` tells of, at some ten kilobytes each. */
   explainedTargets: 100,
@@ -99,7 +108,9 @@ export const LIMITS = {
   accounts: 2000,
   /** Feeds that one sweep lists, in one table item. A sweep of more than these takes in every target. */
   feeds: 5000,
-  /** Feeds whose history one tick has read, and how many of them share an invocation. The rest wait for the next tick. */
+  /**
+   * Feeds whose history is requested in one tick, and how many share an invocation. The rest wait for the next tick.
+   */
   historiesPerTick: 1500,
   historiesPerInvocation: 100,
   /** EventBridge rules that have a canary. Each takes one of the 50 tags that a queue should have at most. */

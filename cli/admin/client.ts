@@ -27,11 +27,14 @@ export interface Destination {
   readonly region?: string;
   readonly profile?: string;
   readonly endpoint?: string;
-  /** Given where osls has found them, since it has more ways to name a profile than the SDK. */
+  /** Set when osls has already found credentials, since it has more ways to name a profile than the SDK has. */
   readonly credentials?: AwsSettings['credentials'];
 }
 
-/** A flag that was left to its default or to the environment is left out again, since the same shell will supply it. */
+/**
+ * The flags that name this stack in a suggested command. One that came from a default or from the environment is left
+ * out, since the operator will run the command in the same shell.
+ */
 export function namedStack({ stage, region, profile, endpoint }: Destination): NamedStack {
   const flags = { stage: stage === DEFAULT_STAGE ? undefined : stage, region, profile };
   const given = Object.entries(endpoint === undefined ? flags : { endpoint });
@@ -165,7 +168,10 @@ export function connect(destination: Destination, clock: Clock = systemClock): C
   const { stackFlags } = namedStack(destination);
   let caller: string | undefined;
 
-  /** `admin` is tried first, since it can also ask the clusters. Once it has refused, whatever reads goes to `reader`. */
+  /**
+   * The function that serves read-only operations. `admin` is tried first, since only it can reach the clusters. Once
+   * the caller has been denied it, they go to `reader`.
+   */
   let held: Right = 'admin';
 
   async function invoke(operation: OperationName, input: unknown): Promise<Invocation> {

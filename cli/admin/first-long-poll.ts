@@ -6,10 +6,10 @@ import { LEASE_PERIOD } from '../../shared/model/lease.ts';
 import { formatInterval, plain } from '../output.ts';
 import { exactAndRelative } from './format.ts';
 
-/** The reasons of objects that have waited out `polls.after`, and lack only something of their cluster's. */
+/** An object with one of these reasons has waited out `polls.after`, and only its cluster holds it back. */
 const SETTLED = ['awaiting-guard', 'no-guard', 'shadow'];
 
-/** What the objects that are nearest to a long poll still wait for. Undefined if waiting will give none a long poll. */
+/** What the objects nearest to a long poll still wait for. Undefined if no object will get one just by waiting. */
 function waitsOfObjects({ short, firstAt, afterSeconds }: PollsView): string[] | undefined {
   const any = (...reasons: string[]): boolean => short.some(({ reason }) => reasons.includes(reason));
   const after = `polls.after (${formatInterval(afterSeconds)})`;

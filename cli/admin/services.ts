@@ -31,7 +31,7 @@ export interface Savings {
   readonly dollarsAMonth: number;
 }
 
-/** What a stack that hears only `include` would have been spared in the last day, by the log of its `route`. */
+/** Counts, in the log of `route`, the last day's events that subscribing only to `include` would have saved. */
 export async function measureSavings(
   logs: CloudWatchLogsClient,
   stage: string,

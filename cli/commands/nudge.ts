@@ -56,7 +56,10 @@ const succeeded = ({ outcome }: RequestedNudge): boolean => outcome === 'confirm
 
 interface Patience {
   readonly timeout: number;
-  /** The time starts afresh whenever a nudge ends, because a composite's budget lets only a few children through a minute. */
+  /**
+   * Whether the timeout starts again whenever a nudge ends. A composite's budget lets only a few children through each
+   * minute, so a large composite would outlast a fixed timeout.
+   */
   readonly renews: boolean;
 }
 

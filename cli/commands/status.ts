@@ -12,7 +12,7 @@ import { type AdminOptions, adminCommand } from '../admin/options.ts';
 import { formatPolls, formatStandingIn } from '../admin/polls.ts';
 import { type Cell, counted, paint, paragraphs, plain, tableOf } from '../output.ts';
 
-/** The stack lists the feeds that are not live first. */
+/** Feeds that are not live come first in the stack's answer, so live ones are the first to be cut off. */
 const FEEDS_SHOWN = 25;
 
 /** The stack lists the longest backlogs first. */

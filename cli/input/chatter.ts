@@ -1,4 +1,7 @@
-/** Takes out what kubectl and Helm print besides objects. Its lines are left empty, so that the others keep their numbers. */
+/**
+ * Removes what kubectl and Helm print besides objects. Those lines are left empty, so that errors still give the right
+ * line numbers.
+ */
 
 /** What kubectl writes to standard error, which `2>&1` puts among the objects. The last is klog's form. */
 const KUBECTL_NOTICES = /^(?:\p{Cc}\[[\d;]*m)?(?:Warning:|No resources found|[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ ).*/gmu;
@@ -26,7 +29,7 @@ function withoutPreamble(text: string): string {
   return preamble.includes('apiVersion') ? text : blank(preamble) + text.slice(preamble.length);
 }
 
-/** `failure` is the first error that was among it, as in `an error of Helm: …`. */
+/** `failure` describes the first error message that was removed, as in `an error of Helm: …`. */
 export function withoutChatter(saved: string): { text: string; failure: string | undefined } {
   const [failure] = ERRORS.flatMap(
     ([tool, error]) => saved.match(error)?.map((line) => `an error of ${tool}: ${line}`) ?? [],

@@ -60,7 +60,8 @@ function continues({ lines, indent }: OpenDocument, text: string): boolean {
   if (/^\s*[,:}\]]/.test(text)) return true;
   const awaitsValue = '[{,:'.includes(lines.at(-1)?.at(-1) ?? '');
   if (awaitsValue && VALUE_START.test(text)) return true;
-  // A slip in the middle of an indented document counts once, and not for each line after it.
+  // A deeper line still belongs to the document, so that a typo in indented JSON is reported once, and not again for
+  // each line after it.
   return indentOf(text) > indent && !/^\s*\{/.test(text);
 }
 
@@ -78,7 +79,8 @@ function extend(open: OpenDocument, text: string): boolean {
 function finish({ line, lines, length, deepest }: OpenDocument, mayBeLarge: (value: unknown) => boolean): JsonDocument {
   if (length - 1 > LIMITS.documentBytes) return { line, fault: 'too-large' };
   const isLarge = length - 1 > LIMITS.eventBytes;
-  // A small text is safe to parse however deep it is, and then the other entries of a list are still read.
+  // Only a large document is refused for its depth. A small one is safe to parse, so one deep entry in a list does not
+  // cost the others.
   if (isLarge && deepest > 2 * LIMITS.eventDepth) return { line, fault: 'too-deep' };
   const value = parseLines(lines);
   if (isLarge && !mayBeLarge(value)) return { line, fault: 'too-large' };
@@ -88,7 +90,10 @@ function finish({ line, lines, length, deepest }: OpenDocument, mayBeLarge: (val
 /** Trimming also drops the byte order mark that turns up in the middle when files are joined. */
 const parseLines = (lines: readonly string[]): unknown => parseJson(lines.join('\n').trimStart());
 
-/** A document cut short just where a value could follow has swallowed the next one, which is recovered here. */
+/**
+ * Reports a document that never closed. If it broke off where a value could follow, as after `{"detail":`, the next
+ * document was taken for that value, and is recovered here.
+ */
 function* abandon({ line, lines, restart }: OpenDocument): Generator<JsonDocument> {
   yield { line, fault: 'not-json' };
   // The last entry of a list that was cut short must not pass for all that the list held.

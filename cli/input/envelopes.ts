@@ -1,5 +1,5 @@
 // Events reach users inside other things: logs, messages, the answers of the AWS CLI, and whatever `--query` or jq made
-// of those. No list of these envelopes would be complete, so anything that is not itself an event is searched for some.
+// of those. No list of these envelopes would be complete, so anything that is not an event is searched for events.
 import { gunzipSync } from 'node:zlib';
 import { InputError, messageOf } from '../../shared/errors.ts';
 import { isRecord, textAt } from '../../shared/json.ts';
@@ -49,7 +49,7 @@ const isBookkeeping = (value: unknown): boolean =>
 const isRow = (value: unknown): value is unknown[] =>
   Array.isArray(value) && value.length > 0 && value.every((cell) => !isRecord(cell) || 'field' in cell);
 
-/** The bytes that zipped envelopes may still grow to. Zipping what is zipped could otherwise multiply without end. */
+/** How many more bytes may be unzipped. Envelopes share it, or zips inside zips could grow without bound. */
 export interface Allowance {
   bytes: number;
 }
@@ -84,7 +84,7 @@ export function* unwrap(document: unknown, allowance: Allowance = { bytes: LIMIT
   for (const entry of open(document, 0)) if (!isBookkeeping(entry)) yield entry;
 }
 
-/** The JSON that a text is, or the object that it has among other words, as a function's log line does. */
+/** Parses a text as JSON. Failing that, it parses the object inside the text, as in a log line `INFO got {…}`. */
 function jsonIn(text: string): unknown {
   const whole = /^\s*(\{|\[|"\{)/.test(text) ? parseShallowJson(text) : undefined;
   const [start, end] = [text.indexOf('{'), text.lastIndexOf('}')];

@@ -43,7 +43,7 @@ export async function* readEvents(path: string): AsyncGenerator<Entry> {
         yield { ...entry, name: nameOf(file) };
       }
     } catch (error) {
-      // Nobody named this file, and a folder of logs often holds others.
+      // A folder of logs often holds other files too, so one that is not JSON is skipped unless the user named it.
       if (!files || !(error instanceof NotJsonError)) throw error;
       warn(`skipped, since ${error.message}`);
     }
@@ -52,9 +52,9 @@ export async function* readEvents(path: string): AsyncGenerator<Entry> {
 }
 
 interface Options {
-  /** Hears what the text looks like, if it has entries and none is an event. */
+  /** Called if the text has entries but none is an event, with a guess at what the text is instead. */
   warn(warning: string): void;
-  /** For all of the text. By default, each document has its own. */
+  /** One limit on unzipping for the whole text. Without it, each document gets its own. */
   readonly allowance?: Allowance;
 }
 
@@ -100,7 +100,7 @@ function* unwrapped(document: JsonDocument, allowance: Allowance | undefined): G
   else for (const value of unwrap(document.value, allowance)) yield { line: document.line, value };
 }
 
-/** Bad lines wait until some JSON turns up, so that the wrong file gets one error and not one for each line. */
+/** Holds back bad lines until some JSON turns up, so that a file with no JSON gets one error, not one for each line. */
 async function* someJson(documents: AsyncIterable<JsonDocument>, notJson: () => Error): AsyncGenerator<JsonDocument> {
   const badLines: number[] = [];
   let isJson = false;
@@ -116,7 +116,7 @@ async function* someJson(documents: AsyncIterable<JsonDocument>, notJson: () => 
   if (badLines.length > 0) throw notJson();
 }
 
-/** Leaves the messages of a log that was saved as text. No line of JSON fits these patterns. */
+/** Strips times and other columns from a log that was saved as text. Plain JSON passes through unchanged. */
 async function* withoutLogColumns(lines: AsyncIterable<Line>): AsyncGenerator<Line> {
   for await (const { number, text } of lines) {
     const message = TEXT_ROW.exec(text)?.[1] ?? text.replace(TIMESTAMPED, '');
@@ -144,7 +144,7 @@ async function* csvRows(chunks: AsyncIterable<string>, name: string): AsyncGener
   }
 }
 
-/** An entry by its shape alone, since its values may be anything. */
+/** Describes an entry by the names of its fields only, since its values may be secret. */
 function describe(entry: JsonDocument): string {
   if ('fault' in entry) return `its first entry is ${entry.fault}`;
   const fields = isRecord(entry.value) ? Object.keys(entry.value) : [];

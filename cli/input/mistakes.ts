@@ -1,4 +1,4 @@
-/** What users bring in place of events or objects, known by how the text starts, and what to bring instead. */
+/** Files that users give by mistake: a pattern for how each one starts, and advice on what to give instead. */
 type Mistakes = readonly (readonly [looks: RegExp, advice: string])[];
 
 const ARCHIVES: Mistakes = [
@@ -50,7 +50,7 @@ const IN_PLACE_OF_OBJECTS: Mistakes = [
     /^(USER-SUPPLIED VALUES|COMPUTED VALUES|reconcile):/m,
     "a chart's values; use `helm get manifest` or `helm template`",
   ],
-  // An object may hold a pattern of events, but then it has an apiVersion.
+  // A Kubernetes object may hold an EventBridge pattern with these fields, so a text with `apiVersion` does not count.
   [
     /^(?!.*apiVersion).*"(detail-type|eventSource|CloudTrailEvent)\\?"/s,
     'events; --objects takes what `kubectl get -o yaml` prints',

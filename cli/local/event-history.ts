@@ -41,10 +41,10 @@ const indexOf = (records: readonly Pick<Kept, 'position'>[], position: string): 
   sortedIndexBy(records, { position }, (each) => each.position);
 
 export class EventHistory {
-  /** The longest that a call takes to show. Each takes a random part of it, so they show out of order. */
+  /** The longest that a call takes to appear in history. Each call's delay is random, so they appear out of order. */
   longestDelay = 15 * MINUTE;
   readonly #clock: Pick<Clock, 'now' | 'random'>;
-  /** Each feed's, oldest first. */
+  /** Each feed's records, oldest first. */
   readonly #records = new Map<string, Kept[]>();
   /** The times of each feed's last requests. */
   readonly #requests = new Map<string, number[]>();
@@ -53,7 +53,10 @@ export class EventHistory {
     this.#clock = clock;
   }
 
-  /** Takes a CloudTrail record, bare or in its event. False for anything else, and for a data event: history has neither. */
+  /**
+   * Stores a CloudTrail record, bare or inside its EventBridge event. It returns false for anything but a management
+   * event, since the real history holds no data events.
+   */
   record(event: unknown, delay = this.#clock.random() * this.longestDelay): boolean {
     const record = textAt(event, 'eventSource') ? event : valueAt(event, 'detail');
     const account =

@@ -15,7 +15,7 @@ import { type FunctionHost, localFunctionName } from './functions.ts';
 import { answerHistoryCall, type HistoryApi } from './history-api.ts';
 import type { LocalIssuer } from './issuer.ts';
 
-/** There is no IAM here, so a caller below /reader stands for one who has only the reading right. */
+/** There is no IAM here, so a call whose path starts with /reader is treated as having only the reading right. */
 const INVOKE_PATH = /^(\/reader)?\/2015-03-31\/functions\/([\w-]+)\/invocations$/;
 const FEED_PATH = /^\/feeds\/([^/]*)\/([^/]*)\/?$/;
 
@@ -42,7 +42,10 @@ export interface Backend {
   signalsOf(feed: Feed): readonly object[];
 }
 
-/** The local stack's one port: `POST /events`, `POST /history`, `POST /feeds/ACCOUNT/REGION`, `GET /bus`, and a few of AWS's calls. */
+/**
+ * The local stack's HTTP server. It takes events and signals, serves the webhooks, and stands in for Lambda,
+ * EventBridge, CloudTrail, STS and Google's token issuer.
+ */
 export function createGateway(backend: Backend): Server {
   return createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { status, body, text, headers } = await answer(backend, request).catch((error) =>
@@ -100,7 +103,10 @@ async function readBody(request: AsyncIterable<Buffer>): Promise<Buffer | undefi
   return bytes > LIMITS.requestBytes ? undefined : Buffer.concat(parts);
 }
 
-/** Takes whatever `match` takes in a file: all of the entries, or none. History keeps each call, even if its event `isLost`. */
+/**
+ * Accepts events in any form that `match` reads. If one cannot be parsed or is too large, none is accepted. With
+ * `isLost` they go only into history, as if EventBridge had dropped them.
+ */
 async function accept(backend: Backend, body: Buffer, isLost: boolean): Promise<Answer> {
   if (body.length === 0) return refuse(400, 'the body is empty; send one event or several');
   const allowance = { bytes: LIMITS.unzippedRequestBytes };

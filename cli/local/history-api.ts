@@ -10,7 +10,7 @@ export interface HistoryApi {
   readonly history: EventHistory;
   /** The account of a caller who has assumed no role. */
   readonly account: string;
-  /** The accounts whose templates lack the role. All others have it. */
+  /** The accounts that refuse `AssumeRole`, as a member without the history role would. */
   readonly withoutRole: Set<string>;
 }
 
@@ -22,7 +22,10 @@ export interface WireAnswer {
 
 const HISTORY_ROLE = /^arn:[\w-]+:iam::(\d{12}):role\/kubenudge-[\w-]+-history-[\w-]+$/;
 
-/** The key of an assumed role holds its account, and every signature names its key and its region. */
+/**
+ * `assumeRole` puts the account into the access key id that it hands out. A signed request names its key id and region,
+ * so `lookUp` can tell from the signature which feed is meant.
+ */
 const KEY_PREFIX = 'HISTORY';
 const SIGNED_BY = new RegExp(`Credential=(?:${KEY_PREFIX}(\\d{12})|[^/]*)/\\d+/([\\w-]+)/`);
 

@@ -18,7 +18,10 @@ export const SAMPLE_OBJECTS = {
   record: recordObject('www', SAMPLE.zone, SAMPLE.record),
 } as const;
 
-/** An object as upjet leaves it after a reconcile. Its CRD declares a field for the token, but nothing writes it. */
+/**
+ * An object as upjet leaves it after a reconcile. Its CRD declares `status.lastHandledReconcileAt`, but upjet does not
+ * copy the nudge's token there.
+ */
 const reconciled = (object: WholeObject): WholeObject => ({
   ...object,
   status: {

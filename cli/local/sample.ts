@@ -61,7 +61,7 @@ export const recordObject = (name: string, zoneId: string, fqdn: string): WholeO
     },
   );
 
-/** Its password is in a Secret, which no cloud event tells of. */
+/** Its password is in a Kubernetes Secret, and no cloud event reports a change to that. */
 export const databaseObject = (name: string): WholeObject =>
   managed(
     'rds.aws.upbound.io/v1beta1',

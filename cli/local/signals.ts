@@ -5,7 +5,7 @@ import { cloudOfFeed } from '../../shared/clouds/index.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { type Feed, SIGNAL_INTERVAL } from '../../shared/model/feed.ts';
 
-/** The signals that a feed sends at `time`, and also those of the `span` before it, for a clock that skips. */
+/** The signals that a feed sends at `time`. After the clock has skipped, `span` adds those of the skipped time. */
 export type HealthyMember = (feed: Feed, time: number, span?: number) => SentSignal[];
 
 export function healthyMember(stage: string, config: Config): HealthyMember {

@@ -45,9 +45,10 @@ async function mayHaveKeys(api: ClusterApi, config: Config, kinds: readonly Serv
 }
 
 /**
- * A family is granted whole, so that its next provider needs no new manifests. The objects of another provider, such as
- * provider-kubernetes, may hold secrets and are seldom routed. Its group is granted only if one of them names a cloud
- * resource, or if it is granted already, since discovery takes the loss of a right for a fault.
+ * All groups of a family, such as ACK's, are granted, so that installing another of its providers needs no new
+ * manifests. The objects of other providers, such as provider-kubernetes, may hold secrets and are seldom routed. Such
+ * a group is granted only if one of its objects names a cloud resource, or if it is granted already, since discovery
+ * would report the lost right as a failure.
  */
 export async function groupsToGrant(client: ClusterClient, config: Config): Promise<string[]> {
   const api = client.api();

@@ -33,7 +33,10 @@ export interface IdentityOptions {
 
 export interface Identity {
   readonly subject: Subject;
-  /** What goes with the subject. It is applied after its rights, so a worker starts with them. */
+  /**
+   * The subject's own objects, such as its service account. They are applied after the RBAC, so that a worker starts
+   * with its rights in place.
+   */
   readonly manifests: readonly Manifest[];
   /** What is left to do outside the cluster, a line each. */
   readonly steps: readonly string[];
@@ -59,7 +62,7 @@ export const stackOf = (options: IdentityOptions) => ({
   stage: parseInput(stageName, options.stage, '--stage'),
 });
 
-/** A namespace that the operator names may hold more than kubenudge, so it is never among what they apply or delete. */
+/** A namespace that the operator names gets no manifest, or `kubectl delete -f` would delete all else in it too. */
 function serviceAccountIn(namespace: string | undefined, annotations?: Record<string, string>) {
   const subject = serviceAccount(namespace?.trim().toLowerCase());
   const own = namespace === undefined ? [manifest('v1', 'Namespace', { name: NAME })] : [];

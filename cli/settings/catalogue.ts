@@ -49,7 +49,7 @@ export function describedSchema(): Schema {
       const { def } = zodSchema._zod;
       if ('coerce' in def) Object.assign(jsonSchema, { type: ['string', 'number', 'boolean'] });
       if ('in' in def && def.in === duration.def.in) jsonSchema.title = 'duration';
-      // A pattern's flags do not travel with it, and not every editor assumes Unicode.
+      // JSON Schema has no flags for a pattern, and `\p{…}` fails in an editor that does not assume the `u` flag.
       if (jsonSchema.pattern?.includes('\\p{')) delete jsonSchema.pattern;
       if (isAccount(jsonSchema.pattern)) Object.assign(jsonSchema, { title: 'account', type: ['string', 'integer'] });
     },

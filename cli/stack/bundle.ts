@@ -8,7 +8,7 @@ export const BUNDLE_OPTIONS = {
   bundle: true,
   platform: 'node',
   format: 'esm',
-  // The SDK's ES modules shake down to two thirds of its CommonJS.
+  // With tree shaking, the SDK's ES modules are two thirds the size of its CommonJS build.
   mainFields: ['module', 'main'],
   minify: true,
   // CommonJS dependencies ask for Node's own modules by `require`.
@@ -81,7 +81,7 @@ export async function buildCli(outdir: string): Promise<void> {
     entryPoints: { main: 'cli/main.ts', plugin: 'cli/stack/plugin.ts' },
     outdir,
     target: 'node20',
-    // For readable stack traces. The functions do without, since naming every closure took a third of `route`'s CPU.
+    // This keeps stack traces readable. The functions go without it, since it would cost a third of `route`'s CPU time.
     keepNames: true,
     // A command then loads only its own code.
     splitting: true,

@@ -39,7 +39,7 @@ export function stackIn(body: unknown): Stack & { readonly settingsFile?: boolea
   return 'Table' in resources ? { version: UNRECORDED_VERSION, resources } : { resources, settings: {} };
 }
 
-/** Every release packs its settings beside each function's code. */
+/** Reads the settings from a function's zip, where they lie beside its code. */
 export function settingsInZip(zip: Uint8Array): unknown {
   const file = unzipSync(zip, { filter: ({ name }) => name === SETTINGS_FILE })[SETTINGS_FILE];
   if (file === undefined) throw new Error(`the zip has no ${SETTINGS_FILE}`);

@@ -48,7 +48,10 @@ export interface LoadedDeployment {
   readonly config?: string;
 }
 
-/** Every clone has the file that `init` writes. Until someone edits it, it is no sign of being in the right folder. */
+/**
+ * Every clone of the repository has an unedited kubenudge.yaml, so only an edited one shows that the operator is
+ * deploying from the folder that holds their settings.
+ */
 const hasOwnSettingsFile = (): boolean =>
   existsSync(CONFIG_FILE) && readFileSync(CONFIG_FILE, 'utf8').replaceAll('\r\n', '\n') !== TEMPLATE;
 

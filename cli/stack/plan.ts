@@ -102,7 +102,7 @@ function statementsOf({ Type, Properties = {} }: Resource): Record<string, unkno
   return [{ Effect: 'Allow', Action, Principal, Resource: FunctionName, Condition }];
 }
 
-/** Each action on each resource apart, by a key that is equal for equal permissions, however statements group them. */
+/** Splits statements into one entry for each action on each resource, so that regrouping them is no change. */
 function permissionsOf(resources: Stack['resources']) {
   const permissions = Object.entries(resources).flatMap(([id, resource]) =>
     statementsOf(resource).flatMap(({ Effect, Action, Resource = 'itself', Principal, Condition }) => {
@@ -150,7 +150,10 @@ const resourceLine = ({ change, id, type, properties }: Plan['resources'][number
 const iamLine = ({ change, id, effect, actions, on }: Plan['iam'][number]): string =>
   `${SIGNS[change]} ${id}: ${effect} ${actions.join(', ')} on ${on}`;
 
-/** One line for each setting and resource that the deploy takes away. A lost setting need not cost a resource. */
+/**
+ * One line for each setting and resource that the deploy removes. Settings are listed too, since dropping one such as
+ * `exclude.kinds` may remove no resource.
+ */
 export function removalsOf({ settings = [], resources }: Plan): string[] {
   const removed = ({ change }: { change: string }) => change === 'remove';
   return [...settings.filter(removed).map(settingLine), ...resources.filter(removed).map(resourceLine)];

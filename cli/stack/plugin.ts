@@ -16,10 +16,10 @@ const BUILD_FOLDER = '.serverless';
 /** `--param settings=FILE` names the settings file, since `--config` is Serverless's own. */
 const SETTINGS_PARAM = 'settings=';
 
-/** What a user's serverless.yml says for itself. */
+/** The keys that a user's serverless.yml sets itself, and that the plugin therefore does not supply. */
 const USERS_KEYS = ['service', 'frameworkVersion', 'configValidationMode', 'plugins', 'name', 'stage', 'region'];
 
-/** osls has put its own default for this into the user's provider before any plugin loads. */
+/** osls fills this key in before any plugin loads, so finding it does not mean that the user set it. */
 const DEFAULTED_KEY = 'versionFunctions';
 
 export default class Kubenudge extends Preflight {

@@ -1,7 +1,7 @@
 /**
- * The Serverless plugin that keeps a deploy from stripping a stack, and a removal from leaving long polls behind. Every
- * way of deploying runs it inside osls, so it sees the very template that would be sent, and reads the stack with the
- * credentials that would send it.
+ * The Serverless plugin that keeps a deploy from removing settings or resources by accident, and a removal from leaving
+ * long polls behind. Every way of deploying runs it inside osls, so it sees the very template that would be sent, and
+ * reads the stack with the credentials that would send it.
  */
 
 import { readFile, writeFile } from 'node:fs/promises';

@@ -5,12 +5,12 @@ import { InputError } from '../../shared/errors.ts';
 /** How long a value that was taken out of the secret may still be accepted. */
 const TRUST_FOR = 5 * MINUTE;
 
-/** An unknown value may be a new one, so it has the secret read again; but no more often than this, whoever asks. */
+/** An unknown value may have just been added, so the secret is read again, unless it was read this recently. */
 const REREAD_AFTER = 10 * SECOND;
 
 const SHORTEST = 16;
 
-/** Digests are all of one length, so comparing them tells nothing of the secret's. */
+/** Digests all have the same length, so the time that a comparison takes does not reveal the secret's length. */
 const digest = (value: string): Buffer => createHash('sha256').update(value).digest();
 
 export type SecretCheck = (presented: string) => Promise<boolean>;

@@ -11,7 +11,7 @@ const envelope = z.object({
   }),
 });
 
-/** All that is kept of a push that holds no log entry. Its content may be a secret, so that is not among it. */
+/** What is kept of a push that holds no usable log entry. The content is left out, since it may be secret. */
 export interface Junk {
   readonly reason: 'too-large' | 'not-json' | 'not-a-log-entry';
   readonly bytes: number;

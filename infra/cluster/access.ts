@@ -33,7 +33,7 @@ export function serviceAccount(namespace: string = NAME): ServiceAccount {
   return { kind: 'ServiceAccount', namespace, name: NAME };
 }
 
-/** A service account. Its namespace is left to the operator, or deleting these manifests would delete all else in it. */
+/** The service account alone. Whether its namespace gets a manifest too is up to the caller. */
 export const serviceAccountManifest = (
   { namespace, name }: ServiceAccount,
   annotations?: Record<string, string>,

@@ -12,7 +12,7 @@ import { GUARD, type Manifest, manifest, NAME, type Subject } from './subject.ts
 
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 
-/** JSON's strings and lists are CEL's too, so a name stays a name whatever it holds. */
+/** JSON strings and lists are valid CEL, so quoting a name this way keeps it from being read as an expression. */
 const literal = (value: string | readonly string[]): string => JSON.stringify(value);
 
 /** CEL for the keys that were added to, changed in or removed from a map. */
@@ -28,8 +28,8 @@ const isSubject = (subject: Subject): string =>
 const pollOf = (object: string): string => `${object}.metadata.?annotations[?${literal(POLL_ANNOTATION)}]`;
 
 /**
- * Whatever the flag, a user's interval cannot be touched and one of ours can be removed, so manifests that are applied
- * again without `--manage-polls` strand no long poll.
+ * With or without `--manage-polls`, kubenudge may remove its own intervals and may not touch a user's. So if the
+ * manifests are applied again without the flag, the existing long polls can still be taken back.
  */
 function pollValidations(whyNoGrants: string | undefined) {
   const [before, after] = [pollOf('oldObject'), pollOf('object')];
@@ -69,7 +69,7 @@ const isOneOf = (keys: readonly string[]): string => `key in ${literal(keys)}`;
 
 const onLease = (there: string, elsewhere: string): string => `${IS_LEASE} ? ${there} : ${elsewhere}`;
 
-/** What a subject may change, as CEL that holds for the `key` of each such field and annotation. */
+/** What a subject may change. `fields` and `annotations` are CEL conditions that are true for an allowed `key`. */
 interface Allowance {
   readonly fields: string;
   readonly annotations: string;
@@ -136,7 +136,7 @@ function policyFor(name: string, subject: Subject, { fields, annotations, whyNoG
       name: variable,
       expression: `(${changedKeys(`oldObject${path}`, `object${path}`)}).filter(key, !(${allowed}))`,
     })),
-    // The default is 422, which is also how a recreated object is refused.
+    // The default reason gives a 422, which would look like the refusal of a patch to a recreated object.
     validations: validations.map((validation) => ({ ...validation, reason: 'Forbidden' })),
   };
   const binding = { policyName: name, validationActions: ['Deny'] };

@@ -23,7 +23,7 @@ export const CONTAINER_SECURITY = {
   capabilities: { drop: ['ALL'] },
 };
 
-/** The public image that runs a program from a ConfigMap. Any image with Node 22 or later on its PATH does. */
+/** The public image that runs a program from a ConfigMap. Any image with Node 22 or later on its PATH will do. */
 export const NODE_IMAGE = 'node:24.24.0-slim';
 
 const FOLDER = `/opt/${NAME}`;

@@ -6,7 +6,7 @@ import { arn, id, NAME, PLACE, secretId } from './ids.ts';
 const TAG = '[\\p{L}\\p{N} _.:/=+@-]';
 const tags = z.record(
   text.check(z.regex(new RegExp(`^(?!aws:)${TAG}{1,128}$`, 'iu'))),
-  // YAML has turned 0042 into 42 by now, so a number cannot be trusted to be what was typed.
+  // A number is refused, since YAML reads 0042 as 42 and the tag would differ from what was typed.
   z
     .string('expected text; put the value in quotes')
     .check(z.trim(), z.regex(new RegExp(`^${TAG}{1,256}$`, 'u'), 'expected a tag value that AWS allows')),

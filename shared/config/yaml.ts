@@ -69,7 +69,7 @@ function keysWithoutColon(text: string): Set<string> {
   return new Set([...found.map((key) => key.trim()), String({})]);
 }
 
-/** A text counts as one more value for every so many characters, since aliases can multiply a long one too. */
+/** A long string counts as one value for each run of this many characters, since aliases can multiply it too. */
 const CHARACTERS_PER_VALUE = 64;
 
 /** The walk follows aliases, as any later reader will, so it also refuses those that nest or multiply without end. */

@@ -28,8 +28,9 @@ export interface AnnotationPatch {
   /** The annotation's new value: a nudge's token, or a poll interval. Null removes it. */
   readonly value: string | null;
   /**
-   * For an object that is written too often for its resourceVersion to hold. The preconditions are then its uid, and
-   * that each of these annotations is as it was read, or still absent. If one does not hold, the fault is `conflict`.
+   * For an object that changes so often that a check of its resourceVersion would keep failing. The patch then requires
+   * only the same uid, and that each of these annotations is as it was read, or still absent. Otherwise the fault is
+   * `conflict`.
    */
   readonly unchanged?: readonly string[];
   readonly dryRun?: boolean;

@@ -95,7 +95,7 @@ export function connectCluster(access: ClusterAccess, options: ClientOptions = {
 
     return {
       async kinds(wanted) {
-        // The small core group goes first and on a short timeout, so that a dead cluster is soon known to be.
+        // The small core group goes first, with a short timeout, so that a dead cluster is noticed quickly.
         const core = await request({ path: '/api', accept: AGGREGATED_DISCOVERY, signal });
         const groups = await request({ path: '/apis', accept: AGGREGATED_DISCOVERY, ...bulk });
         return storedKinds([core, groups], wanted, (apiVersion) =>
@@ -136,7 +136,7 @@ export function connectCluster(access: ClusterAccess, options: ClientOptions = {
       },
 
       async declares(kind, path) {
-        // A group's document runs to megabytes, so what is kept is its answer to this question for each of its kinds.
+        // A group's OpenAPI document runs to megabytes, so only whether each kind has this field is cached.
         const question = `${kind.apiVersion} ${path}`;
         const answers = await schemas.forceFetch(question, {
           async context() {

@@ -8,7 +8,7 @@ import { type ClusterAccess, type Connection, type Credentials, eksClusterOf } f
 import type { Runtime } from '../runtime/runtime.ts';
 import { cachedAccess, credentialStep } from './cached-access.ts';
 
-/** EKS accepts a token for this long after it is signed, but no longer than the credentials that signed it last. */
+/** EKS accepts a token for this long after signing, or until the signing credentials expire if that is sooner. */
 const TOKEN_LIFETIME = 15 * MINUTE;
 const RENEW_EARLY = MINUTE;
 

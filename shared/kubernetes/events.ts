@@ -11,7 +11,7 @@ import { ClusterError, type ClusterFault, orFault } from './errors.ts';
 import { collectionPath } from './paths.ts';
 import { CLIENT_NAME } from './transport.ts';
 
-/** All that it takes. No Event is ever read or changed. */
+/** The only RBAC rule that recording Events needs, since none is ever read or changed. */
 export const EVENTS_RULE = { apiGroups: [''], resources: ['events'], verbs: ['create'] };
 
 /** The core API, since only there can an Event have the `lastTimestamp` that most readers sort by. */
@@ -23,7 +23,7 @@ const FOR_CLUSTER_SCOPED = 'default';
 const GIVE_UP_AFTER = 15 * SECOND;
 const AT_ONCE = 4;
 
-/** The Event is there already, or its object is not. */
+/** These faults mean that the Event exists already, or that its object has been deleted. */
 const HARMLESS: readonly ClusterFault[] = ['conflict', 'gone'];
 
 /** Its name follows from the change and the object, so the API server refuses a repeat. */
@@ -67,7 +67,10 @@ export async function recordEvents(
   if (failures.length > 0) log('warn', 'Kubernetes Events not recorded', about);
 }
 
-/** Whether the cluster has given us that very rule. An administrator's wildcard is not a wish for Events. */
+/**
+ * Whether the cluster grants exactly `EVENTS_RULE`. A wildcard, as cluster-admin has, does not count, since it does not
+ * show that the operator wants Events.
+ */
 export async function grantsEvents(client: ClusterClient, signal: AbortSignal): Promise<boolean> {
   const path = '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews';
   const body = { spec: { namespace: FOR_CLUSTER_SCOPED } };

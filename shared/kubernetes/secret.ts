@@ -8,7 +8,7 @@ import type { ClusterAccess, Credentials } from '../model/connection.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { cachedAccess, credentialStep } from './cached-access.ts';
 
-/** A rotated token is noticed at its first refusal; this is for a new address or CA. */
+/** The secret is read again this often to pick up a new address or CA. A refused token has it read again at once. */
 const READ_AGAIN = 5 * MINUTE;
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----([\w+/=\s]+)-----END CERTIFICATE-----/g;

@@ -165,7 +165,7 @@ export class Transport {
         cert,
         key,
         servername: serverName,
-        // Said outright, or NODE_TLS_REJECT_UNAUTHORIZED could turn it off.
+        // This is set explicitly, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
         rejectUnauthorized: true,
       });
       let answered = false;
@@ -176,8 +176,9 @@ export class Transport {
       outgoing.on('error', (error) => {
         const stale = outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(textAt(error, 'code') ?? '');
         if (answered || !stale || !again) return reject(error);
-        // The server closed this connection while it was idle, as happens when Lambda freezes a process, so its
-        // siblings are no better. Sending again is safe: every write carries preconditions.
+        // The server closed this connection while it was idle, as happens when Lambda freezes a process, so the other
+        // idle ones are probably closed too. Sending again is safe: each write has preconditions, creates an object
+        // under a fixed name, or sets the same values again.
         for (const idle of Object.values(agent.freeSockets).flat()) idle?.destroy();
         resolve(this.#open(url, request, credentials, signal, false));
       });

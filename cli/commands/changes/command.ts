@@ -29,7 +29,7 @@ interface Options extends PeriodOptions, SelectorOptions, ScopeOptions {
   readonly csv?: boolean;
 }
 
-/** None is empty. */
+/** No page is empty. */
 type Pages = AsyncIterable<readonly ChangeView[]>;
 
 export function register(program: Command): void {
@@ -90,7 +90,10 @@ async function* readPages(resource: string | undefined, options: Options, limit 
 const nothingFound = ({ since }: Options): string =>
   `No change was found in the last ${since >= RETENTION ? '7d' : formatInterval(since / SECOND)}.`;
 
-/** Prints what `printJson` would of all the changes. A page's last line waits to see whether it needs a comma. */
+/**
+ * Prints the changes as one JSON array, a page at a time. The last line of a page is held back, since it needs a comma
+ * only if another page follows.
+ */
 async function printArray(pages: Pages): Promise<void> {
   let pending: string | undefined;
   for await (const page of pages) {

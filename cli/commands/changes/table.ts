@@ -15,7 +15,7 @@ export const terminalWidth = (): number =>
 
 interface Column {
   readonly heading: string;
-  /** Absent for a column that shares what the others leave. */
+  /** A fixed width. The columns without one share the rest of the line. */
   readonly width?: number;
   /** The cell's possible texts, the longest first. */
   readonly texts: (change: ChangeView) => readonly string[];
@@ -47,7 +47,7 @@ const columnsFor = (period: number): Column[] => [
 const inAscii = (text: string): string =>
   text.replace(/[^ -~…]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** The first text that fits, or else both ends of the last. */
+/** The first text that fits. If none does, the last one is shortened in the middle. */
 function fitted(texts: readonly string[], width: number): string {
   let text = '';
   for (const each of texts) {
@@ -78,7 +78,7 @@ interface Layout {
   /** How far back the changes go, in milliseconds. */
   readonly period: number;
   readonly width: number;
-  /** Whether other changes than the sample's will follow. */
+  /** Whether more pages may follow the sample. */
   readonly more: boolean;
 }
 

@@ -15,7 +15,7 @@ const HEADER = '# Clusters of kubenudge. Apply them with `kubenudge clusters imp
 /** What an operator decides about a cluster. */
 export type Registration = Omit<Cluster, 'addedBy' | 'addedAt'>;
 
-/** The ways to reach a cluster, of which each has exactly one. */
+/** The ways to reach a cluster. Each cluster uses exactly one. */
 export const WAYS = ['eks', 'secret', 'worker', 'context'] as const;
 
 const yesOrNo = z.union([z.boolean(), z.stringbool()], 'expected true or false');
@@ -71,7 +71,7 @@ function fieldsOf(connection: Connection): Partial<Entry> {
   }
 }
 
-/** Equal registrations give equal entries. */
+/** Roles are sorted and optional flags that are off are left out, so that an import can compare two entries. */
 export const entryOf = ({ name, connection, controllerRoles, shadow, managePolls, events }: Registration): Entry => ({
   name,
   ...fieldsOf(connection),

@@ -30,7 +30,7 @@ export async function playHistoryScene(): Promise<Scene> {
   });
   const outcomes = (...names: string[]): LogLine[] => logs.filter(({ fields }) => names.includes(`${fields.outcome}`));
 
-  /** The feed's signals arrive, and the schedule runs. */
+  /** Moves the clock on by `time`, delivers the feed's signals for that span, and runs `discover` once. */
   async function pass(time: number): Promise<void> {
     ahead += time;
     const signals = stack.signalsOf(LOCAL, time);

@@ -15,7 +15,10 @@ export interface EventMatch extends Lookup {
   readonly keys: readonly ScopedKey[];
 }
 
-/** The logs know more outcomes than `match` does. Each of the others counts as one of these, and leads the reason. */
+/**
+ * The stack logs more outcomes than `match` reports. Each extra one is reported as the nearest, with its own name in
+ * the reason: `excluded` becomes `ignored`, with the reason `excluded: …`.
+ */
 const NEAREST = { ignored: 'ignored', excluded: 'ignored', unnamed: 'unrouted', invalid: 'invalid' } as const;
 
 const NOTHING = { keys: [], woken: [], elsewhere: [] };

@@ -5,7 +5,7 @@ import { counted, paint, plain } from '../../output.ts';
 import { describeTarget, type Pairing } from './catalogue.ts';
 import { type EventMatch, OUTCOMES, type Outcome } from './outcome.ts';
 
-/** Lines of one sort under an event. A DNS change can name 1,000 records. */
+/** The most lines under an event for each label, such as `wakes`. A DNS change can name 1,000 records. */
 const MOST_SHOWN = 10;
 
 const COLORS = { routed: paint.green, unrouted: paint.yellow, ignored: paint.dim, invalid: paint.red };

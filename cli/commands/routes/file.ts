@@ -36,7 +36,7 @@ export const documentOf = (routes: readonly RouteView[]) => ({
   routes: sortRoutes(routes).map(entryOf),
 });
 
-/** The writer builds a tree of all that it is given, so it is given this many routes at a time. */
+/** The `yaml` package builds a syntax tree of all its input, so routes are written in batches to save memory. */
 const WRITTEN_TOGETHER = 500;
 
 export function formatRoutesFile(all: readonly RouteView[]): string {

@@ -13,7 +13,10 @@ export interface Plan {
   readonly kept: number;
 }
 
-/** A key has one manual route to a target. Given twice, with two accounts or regions, it matches any. */
+/**
+ * Only one manual route can lead from a key to a target. If a file gives it twice with different accounts or regions,
+ * the merged route matches any account or region.
+ */
 function merged(same: readonly [RouteView, ...RouteView[]]): RouteView {
   const [{ account, region } = same[0]] = distinctKeys(same);
   return { ...same[0], account, region };

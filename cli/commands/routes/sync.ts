@@ -7,7 +7,7 @@ import type { AdminOptions } from '../../admin/options.ts';
 import { note, tableOf } from '../../output.ts';
 import { startProgress } from '../../progress.ts';
 
-/** Every so many looks, the sync is asked for again, in case an earlier one was in its way. */
+/** The sync is requested again at every fourth check, since `discover` drops a request while another sync runs. */
 const ASK_EVERY = 4;
 
 interface Options extends AdminOptions {

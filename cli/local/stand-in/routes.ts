@@ -35,7 +35,7 @@ interface Snapshot {
 const PATH =
   /^(?<schema>\/openapi\/v3)?\/(?:api\/(?<core>[^/]+)|apis\/(?<grouped>[^/]+\/[^/]+))(?:(?:\/namespaces\/(?<namespace>[^/]+))?\/(?<plural>[^/]+)(?:\/(?<name>[^/]+))?)?$/;
 
-/** Listings that can still be continued. An older one is refused as expired. */
+/** How many paged listings can be continued at once. An older one is refused as expired. */
 const SNAPSHOTS = 100;
 
 export function respond(response: ServerResponse, status: number, body: unknown, headers = {}): void {

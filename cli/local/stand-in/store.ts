@@ -36,7 +36,7 @@ export interface Collection {
   horizon: number;
 }
 
-/** Changes kept for each kind, so that a stand-in can run for days. */
+/** The most changes kept for one kind, so that memory stays bounded when a stand-in runs for days. */
 const HISTORY = 50_000;
 
 /** What etcd is to an API server: objects by kind and name, and their recent changes under one counter. */
