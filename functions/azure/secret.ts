@@ -19,11 +19,23 @@ export type SecretCheck = (presented: string) => Promise<boolean>;
 export function createSecretCheck(readSecret: () => Promise<string>, clock: Pick<Clock, 'now'>): SecretCheck {
   let known = { digests: [] as Buffer[], readAt: Number.NEGATIVE_INFINITY };
   const isKnown = (presented: Buffer) => known.digests.some((accepted) => timingSafeEqual(accepted, presented));
+  let failure: { readonly error: unknown; readonly at: number } | undefined;
+
+  /** The URL is public, so a read that has failed is not repeated for every request either. */
+  async function read(now: number): Promise<void> {
+    if (failure && now - failure.at < REREAD_AFTER) throw failure.error;
+    try {
+      known = { digests: valuesOf(await readSecret()).map(digest), readAt: now };
+    } catch (error) {
+      failure = { error, at: now };
+      throw error;
+    }
+  }
+
   return async (value) => {
     const presented = digest(value.trim());
     const now = clock.now();
-    if (now - known.readAt >= (isKnown(presented) ? TRUST_FOR : REREAD_AFTER))
-      known = { digests: valuesOf(await readSecret()).map(digest), readAt: now };
+    if (now - known.readAt >= (isKnown(presented) ? TRUST_FOR : REREAD_AFTER)) await read(now);
     return isKnown(presented);
   };
 }

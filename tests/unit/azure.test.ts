@@ -165,11 +165,12 @@ describe('the secret', () => {
     expect([await statusWith(OLD), await statusWith(NEW)]).toEqual([401, 202]);
   });
 
-  it('costs no event while it cannot be read', async () => {
-    const { statusWith } = setUp();
+  it("costs no event while it cannot be read, and is read again in time for Event Grid's first retry", async () => {
+    const { clock, statusWith } = setUp();
     secrets.on(GetSecretValueCommand).rejects(new Error('AccessDenied'));
-    expect(await statusWith(OLD)).toBe(503);
+    expect([await statusWith(OLD), await statusWith(NEW), secrets.calls().length]).toEqual([503, 503, 1]);
     storeSecret(OLD);
+    clock.time += 10 * SECOND;
     expect(await statusWith(OLD)).toBe(202);
   });
 
