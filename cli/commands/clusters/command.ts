@@ -7,7 +7,7 @@ import { connect } from '../../admin/client.ts';
 import { describeConnection, lastSyncOf, modeOf, show } from '../../admin/format.ts';
 import { type AdminOptions, adminCommand } from '../../admin/options.ts';
 import { note, tableOf, warn } from '../../output.ts';
-import { confirmed } from '../../terminal.ts';
+import { confirmed, onTerminal } from '../../terminal.ts';
 import { connectionOf, WAYS } from './file.ts';
 import { type SettingOptions, settingsOf, withSettingFlags } from './flags.ts';
 import { registerManifests } from './manifests.ts';
@@ -174,7 +174,7 @@ async function remove(typed: string, options: RemoveOptions): Promise<void> {
   const name = parseInput(clusterName, typed, 'the name');
   const call = connect(options);
   if (!options.yes) {
-    if (!process.stdin.isTTY) throw new InputError('there is no terminal to ask on; give --yes');
+    if (!onTerminal()) throw new InputError('there is no terminal to ask on; give --yes');
     const found = (await call('clusters.list', {})).clusters.find((cluster) => cluster.name === name);
     const routes = found
       ? `its ${found.discoveredRoutes} discovered and ${found.manualRoutes} manual routes`

@@ -11,9 +11,10 @@ export interface SettingOptions {
   readonly leavePolls?: boolean;
 }
 
+/** The name of an IAM role may hold a comma, so only a comma before an ARN or a service account's address divides. */
 const addRoles = (value: string, earlier: string[] | false = []): string[] => [
   ...(earlier || []),
-  ...value.split(/,(?=\s*arn:)/),
+  ...value.split(/,(?=\s*(?:arn:|[^,@]+@[^,]+\.gserviceaccount\.com))/),
 ];
 
 const addGroups = (value: string, earlier: readonly string[] = []): string[] => [...earlier, ...value.split(',')];

@@ -49,6 +49,9 @@ describe('clusters add', () => {
     expect((await cli('clusters', 'add', 'prod', '--controller-role', first)).stderr).toContain(
       `${second} is no longer`,
     );
+    const accounts = ['a@shop.iam.gserviceaccount.com', 'b@shop.iam.gserviceaccount.com'];
+    const listed = [`${first},with-a-comma`, ...accounts];
+    expect(await add('--controller-role', listed.join(','))).toMatchObject({ controllerRoles: listed });
     expect(await add('--no-controller-role')).toMatchObject({ controllerRoles: [] });
   });
 
