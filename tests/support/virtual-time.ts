@@ -38,7 +38,8 @@ export function useVirtualTime(): void {
   vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
   timers.setTimeout = sleep;
   syncBuiltinESMExports();
-  Object.assign(systemClock, { now: Date.now, sleep });
+  // A spy on `now` may put this function back after the test, so it must not hold on to the fake `Date`.
+  Object.assign(systemClock, { now: () => Date.now(), sleep });
   AbortSignal.timeout = timeoutSignal;
 
   // Work costs a millisecond for each turn of the event loop, however long a busy machine takes over it.

@@ -53,9 +53,11 @@ it('takes every long poll back before the stack may go, and then needs no functi
 });
 
 it('keeps the stack while a pause holds a long poll, or the stack cannot be told to take them back', async () => {
-  const { plan, cli, withLongPolls } = await start();
-  const broken = () => Promise.reject(new Error('admin is gone'));
-  await expect((await plan(broken)).takePollsBack()).rejects.toThrow(/not removed: admin is gone.*--leave-polls/s);
+  const { plan, call, cli, withLongPolls } = await start();
+  const broken = Object.assign(() => Promise.reject(new Error('admin is gone')), call);
+  await expect((await plan(broken)).takePollsBack()).rejects.toThrow(
+    /not removed: admin is gone.*`kubenudge remove --leave-polls/s,
+  );
 
   await cli('pause', 'queue/jobs');
   await expect((await plan()).takePollsBack(MINUTE)).rejects.toThrow('long polls are left (1 in prod)');
