@@ -82,7 +82,8 @@ test('a manual route still reaches its object when its version is no longer serv
   });
   await eventually(async () => expect((await cluster.server.call('GET', objectPath(target))).code).toBe(404));
   await pipeline.send(queueChanged('settings'));
-  await eventually(() => expect(patched(cluster)).toEqual(['shop']));
+  // The API server's list of kinds can lag a change of the CRD. That list is remembered for 30 s, and a retry follows.
+  await eventually(() => expect(patched(cluster)).toEqual(['shop']), 120_000);
   expect(cluster.patches[0].annotations).toHaveProperty([OWN_ANNOTATION]);
   expect(pipeline.count('nudge.gone')).toBe(0);
 });
