@@ -213,17 +213,26 @@ describe('the upgraded stack', () => {
     expect(stderr).toContain('This deploy removes:\n  - exclude.namespaces: "sandbox-*"\n');
   });
 
-  it('is stripped by a deploy with no settings file that is given --yes', async () => {
-    expect(await kubenudge(['deploy', '--yes'], folderWith())).toMatchObject({ code: 0 });
-    expect((await storage()).queues.filter((url) => url.includes('aks'))).toEqual([]);
-  });
-
-  it('is shown by `serverless info` and deleted by `serverless remove`', async () => {
+  it('is shown by `serverless info`, and kept by `serverless remove` until its long polls are counted or left', async () => {
     expect(await serverless(['info'])).toMatchObject({
       code: 0,
       stdout: expect.stringContaining(`stack: ${StackName}`),
     });
-    expect(await serverless(['remove'])).toMatchObject({ code: 0 });
+    // No release could have written ITEM, so the clusters cannot be read.
+    const refused = await serverless(['remove']);
+    expect([refused.code, refused.stdout + refused.stderr]).toEqual([1, expect.stringContaining('was not removed')]);
+    expect(await serverless(['remove', '--leave-polls'])).toMatchObject({ code: 0 });
     await expect(new CloudFormation(moto.aws).describeStacks({ StackName })).rejects.toThrow('does not exist');
   });
+});
+
+// This starts afresh, because moto cannot remove an alarm that an earlier update has changed.
+it('a deploy with no settings file strips the stack if it is given --yes', async () => {
+  await moto?.stop();
+  moto = await startMoto();
+  const workerQueues = async () => (await storage()).queues.filter((url) => url.includes('aks'));
+  expect(await kubenudge(['deploy'], folderWith(SETTINGS))).toMatchObject({ code: 0 });
+  expect(await workerQueues()).toHaveLength(2);
+  expect(await kubenudge(['deploy', '--yes'], folderWith())).toMatchObject({ code: 0 });
+  expect(await workerQueues()).toEqual([]);
 });

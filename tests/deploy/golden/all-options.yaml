@@ -2197,7 +2197,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-silence
-      AlarmDescription: Routes depend on a feed that has stopped, so their changes are not arriving. The value is how many. See docs/operating.md#silence
+      AlarmDescription: Routes depend on a feed that has stopped, so their changes are not arriving. The value is how many. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#silence
       Namespace: kubenudge
       MetricName: feeds.silent-routes
       Dimensions:
@@ -2218,7 +2218,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-unproven-feeds
-      AlarmDescription: Routes depend on a feed whose trail or rules no canary has proven. The value is how many. See docs/operating.md#unproven-feeds
+      AlarmDescription: Routes depend on a feed whose trail or rules no canary has proven. The value is how many. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#unproven-feeds
       Namespace: kubenudge
       MetricName: feeds.unproven-routes
       Dimensions:
@@ -2239,7 +2239,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-unheard-feeds
-      AlarmDescription: Routes depend on an account and region that has never been heard. The value is how many. See docs/operating.md#unheard-feeds
+      AlarmDescription: Routes depend on an account and region that has never been heard. The value is how many. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#unheard-feeds
       Namespace: kubenudge
       MetricName: feeds.unheard-routes
       Dimensions:
@@ -2260,7 +2260,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-paused-long-polls
-      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. See docs/operating.md#paused-long-polls
+      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. Run `kubenudge status --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#paused-long-polls
       Namespace: kubenudge
       MetricName: polls.paused
       Dimensions:
@@ -2281,7 +2281,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-missing-guard
-      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. See docs/operating.md#missing-guard
+      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#missing-guard
       Namespace: kubenudge
       MetricName: guard.missing
       Dimensions:
@@ -2302,7 +2302,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-stuck-sweep
-      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. See docs/operating.md#stuck-sweep
+      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stuck-sweep
       Namespace: kubenudge
       MetricName: sweep.age
       Dimensions:
@@ -2323,7 +2323,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-events-stalled
-      AlarmDescription: Events are waiting to be routed. See docs/operating.md#stalled
+      AlarmDescription: Events are waiting to be routed. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -2344,7 +2344,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-nudges-stalled
-      AlarmDescription: Nudges are not being taken from their queue. See docs/operating.md#stalled
+      AlarmDescription: Nudges are not being taken from their queue. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -2365,7 +2365,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-bulk-stalled
-      AlarmDescription: Nudges are not being taken from their queue. See docs/operating.md#stalled
+      AlarmDescription: Nudges are not being taken from their queue. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -2386,7 +2386,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-long-backlog
-      AlarmDescription: Nudges are waiting for a budget, and the last of them is over three hours away. See docs/operating.md#long-backlog
+      AlarmDescription: Nudges are waiting for a budget, and the last of them is over three hours away. Run `kubenudge status --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#long-backlog
       Namespace: kubenudge
       MetricName: backlog.remaining
       Dimensions:
@@ -2407,7 +2407,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-overdue-nudges
-      AlarmDescription: A nudge is more than ten minutes late. See docs/operating.md#overdue-nudges
+      AlarmDescription: A nudge is more than ten minutes late. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#overdue-nudges
       Namespace: kubenudge
       MetricName: nudge.overdue
       Dimensions:
@@ -2428,7 +2428,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-stale-discovery
-      AlarmDescription: A cluster has not completed a sync for 15 minutes, so its new objects have no routes. See docs/operating.md#stale-discovery
+      AlarmDescription: A cluster has not completed a sync for 15 minutes, so its new objects have no routes. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stale-discovery
       Namespace: kubenudge
       MetricName: discovery.age
       Dimensions:
@@ -2449,7 +2449,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-failing-kinds
-      AlarmDescription: A kind cannot be listed, so its new objects have no routes. See docs/operating.md#failing-kinds
+      AlarmDescription: A kind cannot be listed, so its new objects have no routes. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#failing-kinds
       Namespace: kubenudge
       MetricName: discovery.failing-kinds
       Dimensions:
@@ -2470,7 +2470,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-unreachable-cluster
-      AlarmDescription: Calls to a cluster keep failing. See docs/operating.md#unreachable-cluster
+      AlarmDescription: Calls to a cluster keep failing. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#unreachable-cluster
       Namespace: kubenudge
       MetricName: cluster.unreachable
       Dimensions:
@@ -2491,7 +2491,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-unannounced-corrections
-      AlarmDescription: A controller found or corrected drift that no event announced, so a long poll would have hidden it. See docs/operating.md#unannounced-corrections
+      AlarmDescription: A controller found or corrected drift that no event announced, so a long poll would have hidden it. Run `kubenudge report --since 24h --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#unannounced-corrections
       Namespace: kubenudge
       MetricName: correction.unannounced
       Dimensions:
@@ -2512,7 +2512,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-never-converging
-      AlarmDescription: A controller keeps writing to one resource, as it does for a field that always differs. See docs/operating.md#never-converging
+      AlarmDescription: A controller keeps writing to one resource, as it does for a field that always differs. Run `kubenudge report --since 1h --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#never-converging
       Namespace: kubenudge
       MetricName: target.never-converges
       Dimensions:
@@ -2533,7 +2533,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-tallying-lags
-      AlarmDescription: The journal is not being tallied, so corrections that no event announced go unnoticed. See docs/operating.md#tallying-lags
+      AlarmDescription: The journal is not being tallied, so corrections that no event announced go unnoticed. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#tallying-lags
       Namespace: kubenudge
       MetricName: journal.lag
       Dimensions:
@@ -2554,7 +2554,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-looping-targets
-      AlarmDescription: A resource keeps changing, and is being nudged at the longest gap. See docs/operating.md#looping-targets
+      AlarmDescription: A resource keeps changing, and is being nudged at the longest gap. Run `kubenudge changes --since 1h --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#looping-targets
       Namespace: kubenudge
       MetricName: target.looping
       Dimensions:
@@ -2575,7 +2575,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-failing-messages
-      AlarmDescription: A function keeps leaving messages to be delivered again. See docs/operating.md#failing-functions
+      AlarmDescription: A function keeps leaving messages to be delivered again. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#failing-functions
       Namespace: kubenudge
       MetricName: message.failed
       Dimensions:
@@ -2596,7 +2596,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-function-errors
-      AlarmDescription: A function keeps crashing or timing out. The dashboard shows which. See docs/operating.md#failing-functions
+      AlarmDescription: A function keeps crashing or timing out. The dashboard shows which. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#failing-functions
       Metrics:
         - Id: m0
           MetricStat:
@@ -2680,7 +2680,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-function-throttles
-      AlarmDescription: Lambda keeps throttling a function. The dashboard shows which. See docs/operating.md#failing-functions
+      AlarmDescription: Lambda keeps throttling a function. The dashboard shows which. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#failing-functions
       Metrics:
         - Id: m0
           MetricStat:
@@ -2764,7 +2764,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-w-aks-stalled
-      AlarmDescription: The worker of aks is not taking its nudges. See docs/operating.md#stalled
+      AlarmDescription: The worker of aks is not taking its nudges. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -2785,7 +2785,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-w-private-payments-cluster-eu-west-1-blue1-stalled
-      AlarmDescription: The worker of private-payments-cluster-eu-west-1-blue1 is not taking its nudges. See docs/operating.md#stalled
+      AlarmDescription: The worker of private-payments-cluster-eu-west-1-blue1 is not taking its nudges. Run `kubenudge doctor --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -2806,7 +2806,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-events-dead
-      AlarmDescription: The queue events-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue events-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -2827,7 +2827,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-nudges-dead
-      AlarmDescription: The queue nudges-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue nudges-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -2848,7 +2848,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-rules-dead
-      AlarmDescription: The queue rules-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue rules-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -2869,7 +2869,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-platform-engine-8e1f9c-r-dead
-      AlarmDescription: The queue r-dead.fifo holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue r-dead.fifo holds work that was given up on. Run `kubenudge redrive --dry-run --stage platform-engineering-production-europe-west-blue-second-attempt --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:

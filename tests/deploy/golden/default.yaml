@@ -1411,7 +1411,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-silence
-      AlarmDescription: Routes depend on a feed that has stopped, so their changes are not arriving. The value is how many. See docs/operating.md#silence
+      AlarmDescription: Routes depend on a feed that has stopped, so their changes are not arriving. The value is how many. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#silence
       Namespace: kubenudge
       MetricName: feeds.silent-routes
       Dimensions:
@@ -1428,7 +1428,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-unproven-feeds
-      AlarmDescription: Routes depend on a feed whose trail or rules no canary has proven. The value is how many. See docs/operating.md#unproven-feeds
+      AlarmDescription: Routes depend on a feed whose trail or rules no canary has proven. The value is how many. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#unproven-feeds
       Namespace: kubenudge
       MetricName: feeds.unproven-routes
       Dimensions:
@@ -1445,7 +1445,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-unheard-feeds
-      AlarmDescription: Routes depend on an account and region that has never been heard. The value is how many. See docs/operating.md#unheard-feeds
+      AlarmDescription: Routes depend on an account and region that has never been heard. The value is how many. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#unheard-feeds
       Namespace: kubenudge
       MetricName: feeds.unheard-routes
       Dimensions:
@@ -1462,7 +1462,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-paused-long-polls
-      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. See docs/operating.md#paused-long-polls
+      AlarmDescription: A pause covers objects that have a long poll, so their changes can wait for hours. Run `kubenudge status --stage prod --region eu-west-1`, and see docs/operating.md#paused-long-polls
       Namespace: kubenudge
       MetricName: polls.paused
       Dimensions:
@@ -1479,7 +1479,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-missing-guard
-      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. See docs/operating.md#missing-guard
+      AlarmDescription: A cluster's guard has not checked in within the hour, so the cluster gets no long polls. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#missing-guard
       Namespace: kubenudge
       MetricName: guard.missing
       Dimensions:
@@ -1496,7 +1496,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-stuck-sweep
-      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. See docs/operating.md#stuck-sweep
+      AlarmDescription: A sweep or a round of standing in keeps failing, so lost events are not being made up for. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#stuck-sweep
       Namespace: kubenudge
       MetricName: sweep.age
       Dimensions:
@@ -1513,7 +1513,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-events-stalled
-      AlarmDescription: Events are waiting to be routed. See docs/operating.md#stalled
+      AlarmDescription: Events are waiting to be routed. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -1530,7 +1530,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-nudges-stalled
-      AlarmDescription: Nudges are not being taken from their queue. See docs/operating.md#stalled
+      AlarmDescription: Nudges are not being taken from their queue. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -1547,7 +1547,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-bulk-stalled
-      AlarmDescription: Nudges are not being taken from their queue. See docs/operating.md#stalled
+      AlarmDescription: Nudges are not being taken from their queue. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#stalled
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions:
@@ -1564,7 +1564,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-long-backlog
-      AlarmDescription: Nudges are waiting for a budget, and the last of them is over three hours away. See docs/operating.md#long-backlog
+      AlarmDescription: Nudges are waiting for a budget, and the last of them is over three hours away. Run `kubenudge status --stage prod --region eu-west-1`, and see docs/operating.md#long-backlog
       Namespace: kubenudge
       MetricName: backlog.remaining
       Dimensions:
@@ -1581,7 +1581,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-overdue-nudges
-      AlarmDescription: A nudge is more than ten minutes late. See docs/operating.md#overdue-nudges
+      AlarmDescription: A nudge is more than ten minutes late. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#overdue-nudges
       Namespace: kubenudge
       MetricName: nudge.overdue
       Dimensions:
@@ -1598,7 +1598,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-stale-discovery
-      AlarmDescription: A cluster has not completed a sync for 15 minutes, so its new objects have no routes. See docs/operating.md#stale-discovery
+      AlarmDescription: A cluster has not completed a sync for 15 minutes, so its new objects have no routes. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#stale-discovery
       Namespace: kubenudge
       MetricName: discovery.age
       Dimensions:
@@ -1615,7 +1615,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-failing-kinds
-      AlarmDescription: A kind cannot be listed, so its new objects have no routes. See docs/operating.md#failing-kinds
+      AlarmDescription: A kind cannot be listed, so its new objects have no routes. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#failing-kinds
       Namespace: kubenudge
       MetricName: discovery.failing-kinds
       Dimensions:
@@ -1632,7 +1632,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-unreachable-cluster
-      AlarmDescription: Calls to a cluster keep failing. See docs/operating.md#unreachable-cluster
+      AlarmDescription: Calls to a cluster keep failing. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#unreachable-cluster
       Namespace: kubenudge
       MetricName: cluster.unreachable
       Dimensions:
@@ -1649,7 +1649,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-unannounced-corrections
-      AlarmDescription: A controller found or corrected drift that no event announced, so a long poll would have hidden it. See docs/operating.md#unannounced-corrections
+      AlarmDescription: A controller found or corrected drift that no event announced, so a long poll would have hidden it. Run `kubenudge report --since 24h --stage prod --region eu-west-1`, and see docs/operating.md#unannounced-corrections
       Namespace: kubenudge
       MetricName: correction.unannounced
       Dimensions:
@@ -1666,7 +1666,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-never-converging
-      AlarmDescription: A controller keeps writing to one resource, as it does for a field that always differs. See docs/operating.md#never-converging
+      AlarmDescription: A controller keeps writing to one resource, as it does for a field that always differs. Run `kubenudge report --since 1h --stage prod --region eu-west-1`, and see docs/operating.md#never-converging
       Namespace: kubenudge
       MetricName: target.never-converges
       Dimensions:
@@ -1683,7 +1683,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-tallying-lags
-      AlarmDescription: The journal is not being tallied, so corrections that no event announced go unnoticed. See docs/operating.md#tallying-lags
+      AlarmDescription: The journal is not being tallied, so corrections that no event announced go unnoticed. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#tallying-lags
       Namespace: kubenudge
       MetricName: journal.lag
       Dimensions:
@@ -1700,7 +1700,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-looping-targets
-      AlarmDescription: A resource keeps changing, and is being nudged at the longest gap. See docs/operating.md#looping-targets
+      AlarmDescription: A resource keeps changing, and is being nudged at the longest gap. Run `kubenudge changes --since 1h --stage prod --region eu-west-1`, and see docs/operating.md#looping-targets
       Namespace: kubenudge
       MetricName: target.looping
       Dimensions:
@@ -1717,7 +1717,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-failing-messages
-      AlarmDescription: A function keeps leaving messages to be delivered again. See docs/operating.md#failing-functions
+      AlarmDescription: A function keeps leaving messages to be delivered again. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#failing-functions
       Namespace: kubenudge
       MetricName: message.failed
       Dimensions:
@@ -1734,7 +1734,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-function-errors
-      AlarmDescription: A function keeps crashing or timing out. The dashboard shows which. See docs/operating.md#failing-functions
+      AlarmDescription: A function keeps crashing or timing out. The dashboard shows which. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#failing-functions
       Metrics:
         - Id: m0
           MetricStat:
@@ -1781,7 +1781,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-function-throttles
-      AlarmDescription: Lambda keeps throttling a function. The dashboard shows which. See docs/operating.md#failing-functions
+      AlarmDescription: Lambda keeps throttling a function. The dashboard shows which. Run `kubenudge doctor --stage prod --region eu-west-1`, and see docs/operating.md#failing-functions
       Metrics:
         - Id: m0
           MetricStat:
@@ -1828,7 +1828,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-events-dead
-      AlarmDescription: The queue events-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue events-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage prod --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -1845,7 +1845,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-nudges-dead
-      AlarmDescription: The queue nudges-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue nudges-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage prod --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -1862,7 +1862,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: kubenudge-prod-rules-dead
-      AlarmDescription: The queue rules-dead holds work that was given up on. See docs/operating.md#dead-letters
+      AlarmDescription: The queue rules-dead holds work that was given up on. Run `kubenudge redrive --dry-run --stage prod --region eu-west-1`, and see docs/operating.md#dead-letters
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
