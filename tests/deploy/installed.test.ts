@@ -44,10 +44,10 @@ const NODES = [
   { node: 'Node 24', path: node24 },
 ];
 
-/** The folders have spaces in their names, as users' have. */
+/** Both give the same bundles, so each is run on one Node. The folders have spaces in their names, as users' have. */
 const INSTALLATIONS = [
-  { source: 'a tarball', fetch: fromTarball, deployOn: NODES[0] },
-  { source: 'a git URL', fetch: fromGit, deployOn: NODES[1] },
+  { source: 'a tarball', fetch: fromTarball, runOn: NODES[0] },
+  { source: 'a git URL', fetch: fromGit, runOn: NODES[1] },
 ].map((installation) => ({ ...installation, cwd: join(scratch, `from ${installation.source}`) }));
 
 async function install({ cwd, fetch }) {
@@ -59,18 +59,14 @@ async function install({ cwd, fetch }) {
 
 beforeAll(() => Promise.all(INSTALLATIONS.map(install)));
 
-describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
+describe.each(INSTALLATIONS)('installed from $source', ({ cwd, runOn }) => {
   const bin = join(cwd, 'node_modules', '.bin', 'kubenudge');
   const serverless = join(cwd, 'node_modules', '.bin', 'serverless');
   const on = (node: string, env = {}) => ({ cwd, env: { ...env, PATH: dirname(node) + delimiter + process.env.PATH } });
 
-  it.concurrent.each(NODES)('plays the demo on $node', async ({ path }) => {
-    expect(await run(bin, ['demo'], on(path()))).toMatchObject({ code: 0, stdout: expect.stringContaining('merged') });
-  });
-
-  it.each(NODES)("packages the stack from the user's own folder and settings on $node", async ({ path }) => {
-    await succeed(bin, ['package'], on(path(), NO_CREDENTIALS));
-    expect(templateIn(cwd).Resources.RouteLogGroup.Properties.RetentionInDays).toBe(7);
+  it(`plays the demo on ${runOn.node}`, async () => {
+    const played = await run(bin, ['demo'], on(runOn.path()));
+    expect(played).toMatchObject({ code: 0, stdout: expect.stringContaining('merged') });
   });
 
   it.each([
@@ -100,10 +96,11 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
     expect(Object.fromEntries(installed)).toEqual(manifest.dependencies);
   });
 
-  it(`gives the same template by \`serverless package\` in the user's folder, on ${deployOn.node}`, async () => {
-    const offline = on(deployOn.path(), NO_CREDENTIALS);
+  it(`packages the user's settings, and \`serverless package\` gives the same template, on ${runOn.node}`, async () => {
+    const offline = on(runOn.path(), NO_CREDENTIALS);
     await succeed(bin, ['init', '--serverless'], offline);
     await succeed(bin, ['package'], offline);
+    expect(templateIn(cwd).Resources.RouteLogGroup.Properties.RetentionInDays).toBe(7);
     await succeed(serverless, ['package'], offline);
     const template = (file) => withoutBuildTime(readFileSync(join(cwd, file), 'utf8'));
     expect(template(join('.serverless', basename(TEMPLATE)))).toBe(template(TEMPLATE));
@@ -121,14 +118,10 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
     expect(module).toContain('resource "aws_cloudtrail"');
   });
 
-  it(`deploys on ${deployOn.node}, and \`serverless deploy\` then refuses to drop the settings`, async () => {
+  it(`deploys on ${runOn.node}, and \`serverless deploy\` then refuses to drop the settings`, async () => {
     const moto = await startMoto();
     onTestFinished(moto.stop);
-    const said = await succeed(
-      bin,
-      ['deploy', '--stage', 'mine', '--region', HUB.region],
-      on(deployOn.path(), moto.env),
-    );
+    const said = await succeed(bin, ['deploy', '--stage', 'mine', '--region', HUB.region], on(runOn.path(), moto.env));
     expect(said).toBe(`deployed kubenudge-mine to ${HUB.region}\n`);
     const { Stacks } = await new CloudFormationClient(moto.aws).send(
       new DescribeStacksCommand({ StackName: 'kubenudge-mine' }),
@@ -136,7 +129,7 @@ describe.each(INSTALLATIONS)('installed from $source', ({ cwd, deployOn }) => {
     expect(Stacks).toMatchObject([{ StackStatus: 'UPDATE_COMPLETE' }]);
 
     rmSync(join(cwd, 'kubenudge.yaml'));
-    expect(await run(serverless, ['deploy', '--stage', 'mine'], on(deployOn.path(), moto.env))).toMatchObject({
+    expect(await run(serverless, ['deploy', '--stage', 'mine'], on(runOn.path(), moto.env))).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('- stack.logRetentionDays: 7'),
     });
