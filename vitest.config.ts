@@ -25,15 +25,11 @@ const tags = [
   },
 ];
 
-/** The simulation and the SDK make many short-lived objects, and Node's default has them collected too often. */
-const execArgv = ['--max-semi-space-size=64'];
-
 const suite = (name: string, timeout: number, more = {}) => ({
   test: {
     name,
     env,
     tags,
-    execArgv,
     include: [`tests/${name}/**/*.test.ts`],
     testTimeout: timeout,
     hookTimeout: timeout,
