@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { DEFAULT_STAGE } from '../../../infra/names.ts';
 import { loadConfig } from '../../../shared/config/load.ts';
 import type { Config } from '../../../shared/config/schema.ts';
@@ -8,7 +8,7 @@ import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
 import { groupsToGrant } from '../../manifests/groups.ts';
 import { identityOf } from '../../manifests/identity.ts';
 import { type ManifestOptions, manifestsOf, printManifests } from '../../manifests/manifests.ts';
-import { configOption } from '../../options.ts';
+import { configOption, exclusiveOption } from '../../options.ts';
 import { print, printJson } from '../../output.ts';
 import { groupOption, imageOption } from './flags.ts';
 import { printRoleTemplate, ROLE_FORMATS, type RoleOptions } from './role.ts';
@@ -19,9 +19,6 @@ interface Options extends RoleOptions, ManifestOptions, KubeconfigOptions {
   readonly config?: string;
 }
 
-const option = (flags: string, description: string, ...conflicts: string[]): Option =>
-  new Option(flags, description).conflicts(conflicts);
-
 export function registerManifests(clusters: Command): void {
   const command = clusters
     .command('manifests')
@@ -29,8 +26,12 @@ export function registerManifests(clusters: Command): void {
     .description(
       'Print what lets kubenudge into a cluster, for `kubectl apply -f -`. It needs no stack and changes nothing. `connect` applies the same manifests.',
     )
-    .addOption(option('--eks <arn>', 'for an EKS cluster, reached by access entries', 'serviceAccount', 'worker'))
-    .addOption(option('--service-account', "for any other cluster, reached by a service account's token", 'worker'))
+    .addOption(
+      exclusiveOption('--eks <arn>', 'for an EKS cluster, reached by access entries', 'serviceAccount', 'worker'),
+    )
+    .addOption(
+      exclusiveOption('--service-account', "for any other cluster, reached by a service account's token", 'worker'),
+    )
     .option('--worker <name>', 'for a cluster that takes no inbound calls, and runs the worker')
     .addOption(groupOption())
     .option('--kubeconfig <file>', 'also grant the groups of the providers and ACK controllers in this cluster')
@@ -38,15 +39,17 @@ export function registerManifests(clusters: Command): void {
     .option('--manage-polls', 'also admit long polls within bounds, and add the guard that takes them back')
     .option('--events', 'also let kubenudge record who changed an object, as a Kubernetes Event on it')
     .addOption(
-      option(
+      exclusiveOption(
         '--role-arn <arn>',
         'with --eks, the role that the stack assumes; with --worker, its IRSA role',
         'serviceAccount',
       ),
     )
-    .addOption(option('--access-entries', 'with --eks, print only the aws commands', 'serviceAccount', 'worker'))
     .addOption(
-      option(
+      exclusiveOption('--access-entries', 'with --eks, print only the aws commands', 'serviceAccount', 'worker'),
+    )
+    .addOption(
+      exclusiveOption(
         '--role-template <format>',
         'with --eks, print only the role and access entry for a cluster in another account',
         'serviceAccount',
@@ -55,11 +58,17 @@ export function registerManifests(clusters: Command): void {
       ).choices(ROLE_FORMATS),
     )
     .addOption(
-      option('--namespace <name>', 'an existing namespace for the service account (default: create kubenudge)', 'eks'),
+      exclusiveOption(
+        '--namespace <name>',
+        'an existing namespace for the service account (default: create kubenudge)',
+        'eks',
+      ),
     )
     .addOption(imageOption())
-    .addOption(option('--account <id>', "with --worker or --role-template, the stack's account", 'serviceAccount'))
-    .addOption(option('--region <name>', "the stack's region").env('AWS_REGION'))
+    .addOption(
+      exclusiveOption('--account <id>', "with --worker or --role-template, the stack's account", 'serviceAccount'),
+    )
+    .addOption(exclusiveOption('--region <name>', "the stack's region").env('AWS_REGION'))
     .option('--stage <name>', 'which of the stacks in an account and region', DEFAULT_STAGE)
     .addOption(configOption())
     .option('--json', 'print JSON: a List, or with --access-entries the inputs of the calls');

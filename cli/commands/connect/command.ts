@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { partition } from 'es-toolkit';
 import { InputError, OperationError, parseInput } from '../../../shared/errors.ts';
 import { clusterName } from '../../../shared/fields.ts';
@@ -10,7 +10,7 @@ import { type AdminOptions, adminCommand, timeoutOption } from '../../admin/opti
 import type { KubeconfigOptions } from '../../kubernetes.ts';
 import { eksArnOf } from '../../manifests/identity.ts';
 import { printManifests } from '../../manifests/manifests.ts';
-import { configOption } from '../../options.ts';
+import { configOption, exclusiveOption } from '../../options.ts';
 import { counted, note, paragraphs, print, warn } from '../../output.ts';
 import { confirmed, onTerminal } from '../../terminal.ts';
 import { groupOption, imageOption, withSettingFlags } from '../clusters/flags.ts';
@@ -31,9 +31,6 @@ interface Options extends AdminOptions, HubOptions, PlanOptions, KubeconfigOptio
   readonly yes?: boolean;
 }
 
-const option = (flags: string, description: string, ...conflicts: string[]): Option =>
-  new Option(flags, description).conflicts(conflicts);
-
 export function register(program: Command): void {
   const command = program
     .command('connect')
@@ -48,13 +45,27 @@ export function register(program: Command): void {
       "its context (default: the one that leads to the EKS cluster, or has the cluster's name, or else the current one)",
     )
     .addOption(
-      option('--eks <arn>', 'an EKS cluster whose context does not show its ARN', 'serviceAccount', 'secret', 'worker'),
+      exclusiveOption(
+        '--eks <arn>',
+        'an EKS cluster whose context does not show its ARN',
+        'serviceAccount',
+        'secret',
+        'worker',
+      ),
     )
     .addOption(
-      option('--service-account', "reach it by a service account's token, as for any cluster outside EKS", 'worker'),
+      exclusiveOption(
+        '--service-account',
+        "reach it by a service account's token, as for any cluster outside EKS",
+        'worker',
+      ),
     )
     .addOption(
-      option('--secret <id>', 'the same, with the name of the secret (default: kubenudge/STAGE/NAME)', 'worker'),
+      exclusiveOption(
+        '--secret <id>',
+        'the same, with the name of the secret (default: kubenudge/STAGE/NAME)',
+        'worker',
+      ),
     )
     .option('--server <url>', "the API server's address for the stack, if it is not the context's")
     .option('--worker [name]', 'run the worker in it, since it takes no inbound calls')
@@ -67,7 +78,7 @@ export function register(program: Command): void {
     .option('--account <id>', 'refuse to go on unless the stack is in this account')
     .addOption(configOption('the settings (default: those that are deployed)'))
     .option('--dry-run', 'show what it would do, and change nothing')
-    .addOption(option('--print', "print the cluster's manifests for Git, and change nothing", 'dryRun'))
+    .addOption(exclusiveOption('--print', "print the cluster's manifests for Git, and change nothing", 'dryRun'))
     .option('-y, --yes', 'do not ask first')
     .addOption(timeoutOption('5m'));
   adminCommand(command, {
