@@ -4,13 +4,13 @@ import { feedOf, scopeIdsOf } from '../clouds/index.ts';
 import { type Feed, feedId, parseFeedId } from '../model/feed.ts';
 import { isSideEffectKey, type ScopedKey } from '../model/key.ts';
 import { kindId } from '../model/target.ts';
-import { type FeedHistory, readHistories } from '../table/history.ts';
+import type { FeedHistory } from '../table/history.ts';
 import { entriesOf } from '../table/inventory.ts';
 import { manualRoutesOf } from '../table/manual.ts';
 import { type KindSync, readKindSyncs } from '../table/syncs.ts';
 import type { Table } from '../table/table.ts';
 import { GAP_HISTORY } from './arrivals.ts';
-import { type FeedAccess, type FeedStatus, isInGap, readFeeds } from './state.ts';
+import { type FeedAccess, type FeedStatus, isInGap, readCurrentHistories, readFeeds } from './state.ts';
 
 /** Numbers of routes by `feedId`. An id has `*` for an account or region that the routes do not name. */
 export type RouteCounts = Record<string, number>;
@@ -125,7 +125,7 @@ export async function readFeedOverview(
   access: FeedAccess & Inventory,
   clusters: Iterable<string>,
 ): Promise<FeedOverview> {
-  const [heard, counts] = await Promise.all([readFeeds(access), readRouteCounts(access, clusters)]);
-  const mayLack = access.config.timing.historyEvery > 0 && Object.keys(counts).some((id) => !heard.has(id));
-  return joinRoutes(heard, counts, access.clock.now(), mayLack ? await readHistories(access.table) : []);
+  const histories = readCurrentHistories(access);
+  const [heard, counts] = await Promise.all([readFeeds(access, histories), readRouteCounts(access, clusters)]);
+  return joinRoutes(heard, counts, access.clock.now(), await histories);
 }

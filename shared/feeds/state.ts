@@ -127,14 +127,22 @@ export function statusOf(feed: Feed, signals: Signals, now: number, silentAfter:
 /** Whether a signal that used to arrive from a feed has stopped. */
 export const isInGap = ({ state }: FeedStatus): boolean => state === 'silent' || state === 'no-calls';
 
+/** None while history is turned off, since what is stored is then out of date. */
+export const readCurrentHistories = async ({ table, config }: FeedAccess): Promise<FeedHistory[]> =>
+  config.timing.historyEvery > 0 ? readHistories(table) : [];
+
 /** Every feed that has ever been heard, by its `feedId`. It takes four queries and one read, and no route is read. */
-export async function readFeeds({ table, clock, config }: FeedAccess): Promise<Map<string, FeedStatus>> {
+export async function readFeeds(
+  access: FeedAccess,
+  currentHistories = readCurrentHistories(access),
+): Promise<Map<string, FeedStatus>> {
+  const { table, clock, config } = access;
   const [heartbeats, events, canaries, ticks, histories] = await Promise.all([
     readSignals(table, 'heartbeat'),
     readSignals(table, 'event'),
     readCanaries(table),
     readTicks(table),
-    config.timing.historyEvery > 0 ? readHistories(table) : [],
+    currentHistories,
   ]);
   const now = clock.now();
   const canariesOf = groupBy(canaries, feedId);
