@@ -13,12 +13,17 @@ const options = new Command('simulate')
   .option('--schedules <count>', 'how many schedules to play', wholeNumber, 2000)
   .option('--seed <number>', 'the seed of the first; each further one takes the next', wholeNumber, 1)
   .addOption(new Option('--scenario <name>', 'play only this scenario').choices(SCENARIOS))
-  .addOption(new Option('--mutant <name>', 'put this mistake into the source first').choices(Object.keys(MUTANTS)))
+  .addOption(
+    new Option('--mutant <name>', 'put this mistake into the source, and play its scenario').choices(
+      Object.keys(MUTANTS),
+    ),
+  )
   .option('--trace', 'play one schedule and print all that happens')
   .parse()
   .opts();
 
 const { simulate, replay } = await loadSimulation(MUTANTS[options.mutant]);
+options.scenario ??= MUTANTS[options.mutant]?.scenario;
 
 if (options.trace) {
   console.log(await replay(options.seed, options.scenario));
