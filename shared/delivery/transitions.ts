@@ -7,6 +7,7 @@
 import { clamp } from 'es-toolkit';
 import { MINUTE, SECOND } from '../clock.ts';
 import type { Timing } from '../config/schema.ts';
+import { isRefusal } from '../kubernetes/errors.ts';
 import { type Attempt, type Nudge, newNudge, openedAt, type Result, readyAt, withAttempt } from '../model/nudge.ts';
 
 const RETRY = { first: 2 * SECOND, longest: 5 * MINUTE };
@@ -62,7 +63,7 @@ export interface Failure {
 export function retry(nudge: Nudge, cause: Failure, now: number, chance: number, { retryFor }: Timing): Result {
   const { message: reason, retryAfter = 0 } = cause;
   const { heldSince, failure: { since = now, count = 0 } = {} } = nudge.attempt;
-  const failure = { since, count: count + 1, reason };
+  const failure = { since, count: count + 1, reason, ...(isRefusal(cause) && { refused: true }) };
   if (now - since > retryFor) return { outcome: 'dead-letter', reason, next: withAttempt(nudge, { failure }) };
 
   const backOff = Math.min(RETRY.first * 2 ** count, RETRY.longest) * (0.5 + chance / 2);

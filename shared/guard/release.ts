@@ -1,5 +1,5 @@
 /**
- * Takes back all our long polls in one cluster, for the guard and for `polls release`. It needs no stack, since our
+ * Takes back our long polls in one cluster, for the guard and for `polls release`. It needs no stack, since our
  * long polls are recognised by the annotation's value.
  */
 import { type Clock, SECOND } from '../clock.ts';
@@ -7,9 +7,10 @@ import type { Config } from '../config/schema.ts';
 import { withdrawalPatch } from '../controllers/poll-interval.ts';
 import { inCreateWindow } from '../controllers/state.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';
-import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
+import { ClusterError, isFault, isRefusal, orFault } from '../kubernetes/errors.ts';
 import { isCloudKind } from '../matching/identify.ts';
-import { kindId, objectName } from '../model/target.ts';
+import { isRefused, refusalsOfKind } from '../model/lease.ts';
+import { kindId, objectName, type ServedKind } from '../model/target.ts';
 import { findLongPolls, type Listing, type LongPoll, mayHaveLongPolls } from './find.ts';
 import { Pacer } from './pacer.ts';
 
@@ -46,6 +47,8 @@ export interface ReleaseContext {
   readonly config: Config;
   readonly clock: Clock;
   readonly dryRun?: boolean;
+  /** The objects and kinds to release, as a renewal names them. By default, all are released. */
+  readonly only?: readonly string[];
   say(progress: string): void;
   warn(warning: string): void;
   /** Is called after each try at an object. */
@@ -59,8 +62,6 @@ interface Attempt {
 }
 
 const idOf = ({ target }: LongPoll): string => `${kindId(target)}/${objectName(target)}/${target.uid}`;
-
-const isRefusal = (error: ClusterError): boolean => isFault(error, 'denied', 'forbidden');
 
 class Withdrawals {
   readonly attempts = new Map<string, Attempt>();
@@ -111,22 +112,35 @@ class Withdrawals {
 
 const pollsIn = (listings: readonly Listing[]): LongPoll[] => listings.flatMap(({ polls }) => polls);
 
+async function kindsToRelease({ api, config, only, warn }: ReleaseContext): Promise<ServedKind[]> {
+  const kinds = await api.kinds((kind) => mayHaveLongPolls(config, kind));
+  if (kinds.length === 0) warn('this cluster has no managed kinds; check --kubeconfig and --context');
+  return kinds.filter((kind) => !only || refusalsOfKind(only, kind).length > 0);
+}
+
+async function listLongPolls(
+  { api, config, only, say }: ReleaseContext,
+  kinds: readonly ServedKind[],
+): Promise<Listing[]> {
+  const isWanted = ({ target }: LongPoll): boolean => !only || isRefused(only, target);
+  const listings = await findLongPolls(api, config, kinds, say);
+  return listings.map((listing) => ({ ...listing, polls: listing.polls.filter(isWanted) }));
+}
+
 /** Each round ends with a new listing, so the result is what the cluster shows and not what was asked of it. */
 export async function releasePolls(context: ReleaseContext): Promise<Release> {
-  const { api, config, clock, dryRun, say, warn } = context;
+  const { config, clock, dryRun } = context;
   const withdrawals = new Withdrawals(context);
   const isUnfinished = ({ polls, error }: Listing): boolean =>
     polls.some(withdrawals.isOpen) || (error !== undefined && !isRefusal(error));
 
-  const all = await api.kinds((kind) => mayHaveLongPolls(config, kind));
-  if (all.length === 0) warn('this cluster has no managed kinds; check --kubeconfig and --context');
-  let listings = await findLongPolls(api, config, all, say);
+  let listings = await listLongPolls(context, await kindsToRelease(context));
   for (let round = 0; !dryRun && round < ROUNDS.most && listings.some(isUnfinished); round++) {
     const open = pollsIn(listings).filter(withdrawals.isOpen);
     await withdrawals.round(open);
     if (round + 1 < ROUNDS.most && listings.some(isUnfinished)) await clock.sleep(ROUNDS.pause);
     const kinds = listings.flatMap(({ kind, polls, error }) => (polls.length > 0 || error ? kind : []));
-    listings = await findLongPolls(api, config, kinds, say);
+    listings = await listLongPolls(context, kinds);
   }
   return {
     released: withdrawals.released,

@@ -46,6 +46,9 @@ export class AnswerTooLargeError extends ClusterError {
 export const isFault = (error: unknown, ...faults: ClusterFault[]): error is ClusterError =>
   error instanceof ClusterError && faults.includes(error.fault);
 
+/** Whether RBAC or admission control turned the call down. Trying again does not help until someone changes those. */
+export const isRefusal = (error: unknown): boolean => isFault(error, 'forbidden', 'denied');
+
 /** What a call gives, or the cluster's fault that it ends in. */
 export const orFault = <Result>(call: Promise<Result>): Promise<Result | ClusterError> =>
   call.catch((error: unknown) => (error instanceof ClusterError ? error : Promise.reject(error)));

@@ -16,7 +16,12 @@ export const RENEWAL_PREFIX = 'renewal.kubenudge.io/';
 
 const time = z.pipe(z.iso.datetime({ offset: true }), z.transform(Date.parse));
 
-const renewal = z.object({ renewTime: time, leaseDurationSeconds: z.optional(z.number()) });
+const renewal = z.object({
+  renewTime: time,
+  leaseDurationSeconds: z.optional(z.number()),
+  /** The objects and kinds that the stack cannot reach. Only the annotation has this, since the spec has no such field. */
+  refusals: z.optional(z.array(z.string())),
+});
 
 export type Renewal = z.infer<typeof renewal>;
 
@@ -52,11 +57,17 @@ export function renewalsOf({ metadata }: KubeObject): Map<string, Renewal> {
   );
 }
 
-export function renewalPatch({ metadata }: KubeObject, stack: string, at: number, lasts: number): object {
+export function renewalPatch(
+  { metadata }: KubeObject,
+  stack: string,
+  at: number,
+  lasts: number,
+  refusals?: readonly string[],
+): object {
   // The API server takes this time only with six decimals.
   const renewTime = new Date(at).toISOString().replace('Z', '000Z');
   const renewed = { renewTime, leaseDurationSeconds: Math.max(Math.floor(lasts / SECOND), 1) };
-  const annotations = { [RENEWAL_PREFIX + stack]: JSON.stringify(renewed) };
+  const annotations = { [RENEWAL_PREFIX + stack]: JSON.stringify({ ...renewed, refusals }) };
   return {
     metadata: { resourceVersion: metadata.resourceVersion, annotations },
     spec: { holderIdentity: stack, ...renewed },

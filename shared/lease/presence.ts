@@ -44,13 +44,19 @@ export const isGuardPresent = async (
 
 /** The record once a renewal has ended. */
 function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, result: Result, now: number): GuardRecord {
-  const { due, interval: lasts = STALE_AFTER } = renewal;
+  const { due, interval: lasts = STALE_AFTER, refusals } = renewal;
   const tried = { ...last, since: last?.since ?? now, triedFor: due };
   if (result.outcome !== 'sent')
     return { ...tried, error: result.reason, refused: result.lease?.refused || last?.refused };
 
   const interruption = interruptionAt(last, due, now);
-  const renewed = { ...tried, interruption, renewed: { at: due, lasts }, error: undefined, refused: undefined };
+  const renewed = {
+    ...tried,
+    interruption,
+    renewed: { at: due, lasts, refusals },
+    error: undefined,
+    refused: undefined,
+  };
   const { checkIn } = result.lease ?? {};
   if (!checkIn) return renewed;
   if (checkIn.at > now + MOST_AHEAD) {

@@ -8,14 +8,14 @@ import { checkInOf, RENEWAL_PREFIX, renewalPatch, renewalsOf } from './contents.
 
 /** A renewal that fails is not retried, because the next sync brings a newer one. */
 export async function renewLease(api: ClusterApi, clock: Clock, renewal: Nudge): Promise<Result> {
-  const { target, cause: stack, due, interval: lasts = STALE_AFTER } = renewal;
+  const { target, cause: stack, due, interval: lasts = STALE_AFTER, refusals } = renewal;
   try {
     const lease = await api.get(target);
     const { renewTime = 0 } = renewalsOf(lease).get(RENEWAL_PREFIX + stack) ?? {};
     // A renewal that comes late must not undo a newer one. But a time far in the future came from a wrong clock, and is
     // replaced.
     const isOvertaken = renewTime > due && renewTime < clock.now() + LEASE_PERIOD;
-    if (!isOvertaken) await api.merge(target, renewalPatch(lease, stack, due, lasts));
+    if (!isOvertaken) await api.merge(target, renewalPatch(lease, stack, due, lasts, refusals));
     const checkIn = checkInOf(lease);
     return { outcome: 'sent', lease: { checkIn: checkIn && { at: checkIn.at, releasing: checkIn.releasing } } };
   } catch (error) {

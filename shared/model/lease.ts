@@ -4,7 +4,7 @@
  */
 import * as z from 'zod/mini';
 import { MINUTE } from '../clock.ts';
-import type { Target } from './target.ts';
+import { kindId, objectName, type Target, type TypeMeta } from './target.ts';
 
 export const LEASE = {
   apiVersion: 'coordination.k8s.io/v1',
@@ -24,6 +24,18 @@ export const LEASE_PERIOD = 5 * MINUTE;
 
 /** How long a renewal lasts at most. It leaves the guard time to notice and start within the hour. */
 export const STALE_AFTER = 45 * MINUTE;
+
+/**
+ * How a renewal names an object whose nudges the cluster refuses: `Queue.sqs.aws.m.upbound.io/shop/orders`. A `kindId`
+ * alone names every object of that kind.
+ */
+export const refusalOf = (target: Target): string => `${kindId(target)}/${objectName(target)}`;
+
+export const refusalsOfKind = (refusals: readonly string[], kind: TypeMeta): string[] =>
+  refusals.filter((refusal) => `${refusal}/`.startsWith(`${kindId(kind)}/`));
+
+export const isRefused = (refusals: readonly string[], target: Target): boolean =>
+  refusals.includes(kindId(target)) || refusals.includes(refusalOf(target));
 
 export const GUARD_STATES = ['present', 'awaited', 'releasing', 'missing'] as const;
 

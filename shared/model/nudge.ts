@@ -55,6 +55,18 @@ export const work = z.object({
   earlier: z.optional(earlierNudge),
   /** The long poll that a grant gives, or how long a renewal of the Lease lasts. */
   interval: z.optional(z.number()),
+  /** Only a renewal has this: the objects and kinds whose long polls the guard is to take back. See `refusalOf`. */
+  refusals: z.optional(z.array(z.string())),
+});
+
+/** A run of failed attempts. */
+const failure = z.object({
+  /** When it began. Time that was spent waiting for a budget or a pause is left out. */
+  since: z.number(),
+  count: z.number(),
+  reason: z.string(),
+  /** The last attempt was refused by RBAC or by admission control. */
+  refused: z.optional(z.boolean()),
 });
 
 /** How far the work has come. shared/delivery/transitions.ts says how it changes. */
@@ -63,8 +75,7 @@ export const attempt = z.object({
   notBefore: z.optional(z.number()),
   /** When the present hold began. Time that was spent waiting for anything else is left out. */
   heldSince: z.optional(z.number()),
-  /** The present run of failures. Time that was spent waiting for a budget or a pause is left out of `since`. */
-  failure: z.optional(z.object({ since: z.number(), count: z.number(), reason: z.string() })),
+  failure: z.optional(failure),
   /** It is ready to be patched, and waits only for room in its budgets. */
   paced: z.optional(z.boolean()),
   /** The key of the pause that holds it back: see `pauseKeyOf`. */

@@ -5,6 +5,7 @@ import { WEBHOOKS } from '../config/clouds.ts';
 import { profileFor } from '../controllers/profiles.ts';
 import { NO_GAP, nextGap } from '../delivery/gap.ts';
 import { digest } from '../digest.ts';
+import { refusalsOfKind } from '../model/lease.ts';
 import { type Nudge, newNudge, pollChange } from '../model/nudge.ts';
 import { positionOf } from '../model/scan.ts';
 import { kindId } from '../model/target.ts';
@@ -40,7 +41,12 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
   const ofKind = `${cluster.name}/${kindId(sync.kind)}/`;
   const inputs = [
     [config.polls, config.subscriptions, ...WEBHOOKS.map((name) => config[name] !== undefined)],
-    [cluster.shadow, situation.guard, obstacleOfKind(situation, sync)],
+    [
+      cluster.shadow,
+      situation.guard,
+      obstacleOfKind(situation, sync),
+      ...refusalsOfKind(situation.refusals, sync.kind),
+    ],
     control.pauses
       .filter((pause) => !hasLapsed(pause, now) && (pause.scope.cluster ?? cluster.name) === cluster.name)
       .map(({ scope }) => scope)

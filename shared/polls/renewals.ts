@@ -3,7 +3,8 @@
  *
  * A renewal follows only a complete sync and a review that did not fail. It then travels as a withdrawal would, through
  * the backlog and its drain to `nudge` or the worker, and so proves that a withdrawal would arrive. It bears the time
- * of that sync, so a renewal that arrives late vouches for no later time.
+ * of that sync, so a renewal that arrives late vouches for no later time. It also names the objects that it does not
+ * vouch for, because the cluster refuses their nudges (`shared/lease/refusals.ts`).
  */
 
 import { uniq } from 'es-toolkit';
@@ -13,6 +14,7 @@ import { isLongSilent } from '../feeds/routes.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { leaseDurationOf } from '../lease/duration.ts';
 import { needsGuard } from '../lease/presence.ts';
+import { refusalsAt } from '../lease/refusals.ts';
 import { LEASE_PERIOD, leaseOf } from '../model/lease.ts';
 import { newNudge } from '../model/nudge.ts';
 import { PURPOSES } from '../model/purposes.ts';
@@ -79,6 +81,7 @@ export async function queueRenewal(
     caller: 'lease',
     cause: stackIdOf(context),
     interval,
+    refusals: await refusalsAt(context.table, cluster.name, record, syncedAt),
   };
   const renewal = newNudge({ ...work, purpose: 'renewal', class: PURPOSES.renewal.class, due: syncedAt });
   await addToBacklog(context, [renewal]);

@@ -38,6 +38,7 @@ export async function readSituation(
     isOutOfSync,
     guardRecord,
     guard: guardStateOf(guardRecord, clock.now()),
+    refusals: guardRecord?.renewed?.refusals ?? [],
     findings,
     findingOf: weighFindings(findings),
     now: clock.now(),

@@ -2,8 +2,9 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../shared/clock.ts';
 import { formatOwnPoll, spreadInterval } from '../../shared/controllers/poll-interval.ts';
-import { lastRenewalOf } from '../../shared/lease/contents.ts';
+import { lastRenewalOf, renewalsOf } from '../../shared/lease/contents.ts';
 import { isGuardPresent } from '../../shared/lease/presence.ts';
+import { LIMITS } from '../../shared/limits.ts';
 import { gap, run } from './scenarios/feeds.ts';
 import { Stage } from './scenarios/stage.ts';
 import { deployment } from './world/stack.ts';
@@ -58,6 +59,15 @@ describe.for([{ worker: false }, { worker: true }])('worker: $worker', ({ worker
     expect(['nudge.retrying', 'nudge.expired', 'cluster.unreachable'].map(counted)).toEqual([0, 0, 0]);
   });
 
+  test('an object that refuses its nudge loses its long poll to the guard, alone, until it takes nudges again', async () => {
+    const { stage, cluster, objects, at, longPollsAt, released, counted } = fleet({ worker });
+    at(20, () => stage.outage(cluster, { fault: 'forbidden', type: 'queue', only: 'patches' }, 40 * MINUTE));
+    at(21, () => stage.change(objects[0].state.resource));
+    expect(await longPollsAt(20, 32, 59, 80)).toEqual([3, 2, 2, 3]);
+    expect([released(), counted('polls.granted'), objects[0].patches[1].byGuard]).toEqual([1, 4, true]);
+    expect(cluster.guard.runs.filter(({ stale }) => stale)).toEqual([]);
+  });
+
   test('an upgrade withdraws nothing, even if the guard first runs half an hour after it', async () => {
     const { cluster, at, longPollsAt, counted, released } = fleet({ worker, upgraded: true });
     at(10, () => Object.assign(cluster.guard, { suspended: true }));
@@ -93,6 +103,35 @@ test('one kind that cannot be listed does not cost the others their long polls',
   stage.object(cluster, 'record');
   cluster.outage = { fault: 'forbidden', type: 'record' };
   expect(await longPollsAt(19, 80)).toEqual([3, 3]);
+});
+
+test('past the limit of refusals their whole kind is released, and no other', async () => {
+  const { stage, cluster, objects, at, longPollsAt } = fleet({ count: LIMITS.refusals + 20 });
+  const [other] = stage.objects(1, cluster, 'record', { ready: { status: true, since: 0 } });
+  at(18, () => stage.outage(cluster, { fault: 'forbidden', type: 'queue' }, 20 * MINUTE));
+  for (const { state } of objects.slice(10)) at(18, () => stage.change(state.resource));
+  let seen: unknown;
+  at(33, () => {
+    seen = [[...renewalsOf(cluster.guard.lease).values()][0].refusals, other.state.poll?.by];
+  });
+  expect(await longPollsAt(17, 33)).toEqual([objects.length, 0]);
+  expect(seen).toEqual([['Queue.sqs.aws.upbound.io'], 'kubenudge']);
+});
+
+test.for([6, 9, 12, 15])('a cluster that refuses all patches for %i minutes loses no long poll', async (minutes) => {
+  const { stage, cluster, objects, at, longPollsAt, released, counted } = fleet();
+  at(20, () => stage.outage(cluster, { fault: 'denied', only: 'patches' }, minutes * MINUTE));
+  for (const { state } of objects) at(20, () => stage.change(state.resource));
+  expect([await longPollsAt(55), released(), counted('polls.withdrawn')]).toEqual([[3], 0, 0]);
+});
+
+test('a refused grant is not named to the guard, and lands once the cluster takes it', async () => {
+  const { stage, cluster, at, longPollsAt } = fleet();
+  at(9, () => stage.outage(cluster, { fault: 'denied', type: 'queue', only: 'patches' }, 25 * MINUTE));
+  const named = [];
+  for (let minute = 15; minute < 34; minute++)
+    at(minute, () => named.push([...renewalsOf(cluster.guard.lease).values()][0].refusals));
+  expect([await longPollsAt(33, 40), named.filter(Boolean)]).toEqual([[0, 3], []]);
 });
 
 test('the Lease is renewed about every five minutes while changes and withdrawals have used up the budget', async () => {

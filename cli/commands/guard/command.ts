@@ -4,7 +4,8 @@ import { MINUTE, systemClock } from '../../../shared/clock.ts';
 import { loadConfig } from '../../../shared/config/load.ts';
 import { OperationError, parseInput } from '../../../shared/errors.ts';
 import { duration } from '../../../shared/fields.ts';
-import { problemsOfRun, runGuard } from '../../../shared/guard/guard.ts';
+import { type GuardRun, problemsOfRun, runGuard } from '../../../shared/guard/guard.ts';
+import { problemsOfRelease } from '../../../shared/guard/release.ts';
 import { STALE_AFTER } from '../../../shared/model/lease.ts';
 import { withHelp } from '../../help.ts';
 import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
@@ -24,7 +25,7 @@ export function register(program: Command): void {
     .command('guard')
     .summary("check in on a cluster's Lease, and take long polls back if it is stale")
     .description(
-      "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does.",
+      "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does. Otherwise it releases only the objects that refuse the stack's nudges.",
     )
     .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
@@ -39,14 +40,19 @@ export function register(program: Command): void {
   }).action(guard);
 }
 
+function formatRun(run: GuardRun): string {
+  if (run.stale) return `The Lease is stale. ${formatRelease(run)}`;
+  if (run.released + problemsOfRelease(run).length === 0) return 'The Lease is fresh.';
+  return `The Lease is fresh, but some objects refuse the stack's nudges. ${formatRelease(run)}`;
+}
+
 async function guard(options: Options): Promise<void> {
   const staleAfter = parseInput(z.optional(duration), options.staleAfter, '--stale-after');
   const { config } = await loadConfig(options.config);
   const progress = startProgress();
   const context = { config, clock: systemClock, say: progress.update, warn };
   const run = await withCluster(options, (api) => runGuard({ api, ...context }, staleAfter)).finally(progress.done);
-  const text = run.stale ? `The Lease is stale. ${formatRelease(run)}` : 'The Lease is fresh.';
-  await (options.json ? printJson(run) : print(text));
+  await (options.json ? printJson(run) : print(formatRun(run)));
   const problems = problemsOfRun(run);
   if (problems.length > 0) throw new OperationError(problems.join('; '));
 }

@@ -66,6 +66,20 @@ const blocksTheWay: Failure = ({ random }, cluster) => {
   };
 };
 
+/** The stack loses some of its rights to the queues. It keeps those to another kind, and to the Lease. */
+const refusesTheKind: Failure = ({ random }, cluster) => {
+  cluster.types.add('record');
+  const refusal = random.pick([
+    { fault: 'forbidden' },
+    { fault: 'forbidden', only: 'patches' },
+    { fault: 'denied', only: 'patches' },
+  ] as const);
+  cluster.outage = { ...refusal, type: 'queue' };
+  return () => {
+    cluster.outage = undefined;
+  };
+};
+
 const stopsTheWorker: Failure = (stage, cluster) => cluster.worker?.stop() ?? blocksTheWay(stage, cluster);
 
 const hidesHistory: Failure = ({ stack, random }) => {
@@ -90,6 +104,7 @@ const FAILURES: Record<string, Failure> = {
   'the queues': stops('queues'),
   'the worker': stopsTheWorker,
   'the way to the cluster': blocksTheWay,
+  'the way to a kind': refusesTheKind,
   'the whole stack': both(stopsEverything, losesEvents('hub')),
 };
 
@@ -193,8 +208,9 @@ export const oneFailure: Scenario = async (stage) => {
   changeAt(from + random.between(-200, 200));
   if (random.chance(0.5)) changeAt(from + random.between(0, Math.min(span, 30 * MINUTE)));
   await play();
-  const isStoodInFor = part.startsWith('a ') || part === 'route';
-  const hasReleased = guard.runs.some(({ released }) => released > 0);
+  const isStoodInFor = part.startsWith('a ') || part === 'route' || part === 'the way to a kind';
+  // Only the guard can reach an object that refuses the stack, but that must not make the Lease lapse.
+  const hasReleased = guard.runs.some(({ stale, released }) => released > 0 && (stale || part !== 'the way to a kind'));
   stage.expect(12, !hasReleased || (!isStoodInFor && span > 20 * MINUTE), `the guard took over because ${part} failed`);
 };
 
