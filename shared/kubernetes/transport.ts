@@ -83,8 +83,11 @@ async function unlessAborted<Result>(signal: AbortSignal | undefined, work: () =
   }
 }
 
-/** Idle connections close well before a NAT gateway or a load balancer would forget them. */
-const AGENT_OPTIONS = { keepAlive: true, maxSockets: 64, timeout: MINUTE };
+/**
+ * Idle connections close well before a NAT gateway or a load balancer would forget them. There are more sockets than a
+ * worker has nudges in flight, so that one kind's slow webhook cannot take them all.
+ */
+const AGENT_OPTIONS = { keepAlive: true, maxSockets: 256, timeout: MINUTE };
 
 /** Requests to one cluster, over connections that are kept alive between them. */
 export class Transport {

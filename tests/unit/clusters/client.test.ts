@@ -134,11 +134,21 @@ describe('connections', () => {
     }
   });
 
+  it("as many hung patches as a worker has in flight leave a connection for another kind's nudge", async () => {
+    const caller = new AbortController();
+    const slow = connect(standIn.access).api(caller.signal);
+    intercept(({ method }) => (method === 'PATCH' ? 'hang' : undefined));
+    const patch = () => failure(slow.annotate(target, { object, annotation, value: 'one' }));
+    const hogs = Array.from({ length: 200 }, patch);
+    expect(await Promise.race([slow.get(target), ...hogs])).toMatchObject({ kind: queue.kind });
+    caller.abort();
+  }, 30_000);
+
   it('a request that waits for a connection meets its timeout too', async () => {
     const client = connect(standIn.access);
     const caller = new AbortController();
     intercept(() => 'hang');
-    const hogs = Array.from({ length: 64 }, () => failure(client.api(caller.signal).get(target)));
+    const hogs = Array.from({ length: 256 }, () => failure(client.api(caller.signal).get(target)));
     const waiting = failure(client.request({ path: '/apis', timeout: 100, signal: caller.signal }));
     expect((await Promise.race([waiting, ...hogs])).message).toContain('within 0.1 s');
     caller.abort();
