@@ -20,8 +20,11 @@ const claim = z.object({
   rank: z.optional(z.number()),
 });
 
-/** Kept for a share that has been served and has more waiting. Its next turn begins past the ticket key `after`. */
-const turn = z.object({ servedAt: z.number(), after: z.string() });
+/**
+ * Kept for a share that has been served and has more waiting. Its next turn begins past the ticket key `after`, or else
+ * at its first ticket.
+ */
+const turn = z.object({ servedAt: z.number(), after: z.optional(z.string()) });
 
 const drainState = z.object({
   cluster: z.string(),
@@ -40,6 +43,7 @@ const drainState = z.object({
 });
 
 export type Claim = z.infer<typeof claim>;
+export type Turn = z.infer<typeof turn>;
 export type DrainState = z.infer<typeof drainState>;
 
 const stateKey = (cluster: string): ItemKey => ({ pk: PARTITIONS.drains, sk: cluster });

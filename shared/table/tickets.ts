@@ -8,8 +8,8 @@
  *   └──── line ────────────────────────────────────────────────────────────────┘
  *
  * A share is one caller's work of one class, and shares take turns. A line is the part of a share that waits for one
- * kind and service, oldest first. The need is `patch` if the nudge waits for room in its budgets, and `look` if it
- * reads its object first.
+ * kind and service, oldest first. The need is `patch` if the nudge waits for room in its budgets. Otherwise it reads its
+ * object first, and the need is `failed` if its last attempt failed, or else `look`.
  *
  * Whatever keeps one ticket waiting keeps all those with some prefix waiting too. If the budget of SQS is full, the
  * drain skips to the end of that service's prefix, and does not read the tickets in between.
@@ -19,6 +19,7 @@
  * The same partition has a mark for each ticket that is in flight: handed out, with no result yet. Marks sort first.
  */
 import { uniqBy } from 'es-toolkit';
+import pMap from 'p-map';
 import * as z from 'zod/mini';
 import { expectsToPatch, nudge, readyAt } from '../model/nudge.ts';
 import { WORK_CLASSES } from '../model/purposes.ts';
@@ -51,13 +52,21 @@ export type Group = keyof typeof GROUPS;
 const IN_FLIGHT = '-/';
 const PAGE_ITEMS = 100;
 
+/** Up to this many long shares, a page is read of each. With more, that would take most of a drain's step. */
+export const FEW_SHARES = 25;
+
+function needOf(of: Ticket): 'failed' | 'look' | 'patch' {
+  if (expectsToPatch(of)) return 'patch';
+  return of.attempt.failure ? 'failed' : 'look';
+}
+
 /** The start of the keys of all tickets in the same group as this one. */
 export function prefixOf(of: Ticket, group: Group): string {
   const parts = [
     String(WORK_CLASSES.indexOf(of.class)),
     of.caller ?? '',
     of.attempt.parkedBy ?? '',
-    expectsToPatch(of) ? 'patch' : 'look',
+    needOf(of),
     `${of.account ?? ''}.${of.service}`,
     kindId(of.target),
   ];
@@ -101,6 +110,7 @@ export const patchesOf = (table: Table, share: Ticket): AsyncIterable<Ticket> =>
 
 interface Page {
   readonly after: string;
+  readonly isLast: boolean;
   readonly items: readonly { readonly sk: string; readonly item: unknown }[];
 }
 
@@ -134,8 +144,12 @@ export class TicketReader {
     return marks;
   }
 
-  /** The first ticket of each share, in the order of their classes. */
-  async shares(): Promise<Ticket[]> {
+  /**
+   * The first ticket of each share, in the order of their classes. `long` has the prefixes of shares that are likely to
+   * be long. If they are many, the one ticket that follows each is read ahead, side by side.
+   */
+  async shares(long: readonly string[] = []): Promise<Ticket[]> {
+    if (long.length > FEW_SHARES) await pMap(long, (prefix) => this.#read(endOf(prefix), 1), { concurrency: 32 });
     const firsts: Ticket[] = [];
     for (let at = await this.next(endOf(IN_FLIGHT)); at; at = await this.next(endOf(prefixOf(at.ticket, 'share'))))
       firsts.push(at.ticket);
@@ -143,16 +157,17 @@ export class TicketReader {
   }
 
   async #next(after: string): Promise<Page['items'][number] | undefined> {
-    const reachesPast = ({ items }: Page): boolean => items.length < PAGE_ITEMS || items.some(({ sk }) => sk > after);
+    const reachesPast = ({ items, isLast }: Page): boolean => isLast || items.some(({ sk }) => sk > after);
     const page = this.#pages.findLast((each) => each.after <= after && reachesPast(each)) ?? (await this.#read(after));
     return page.items.find(({ sk }) => sk > after);
   }
 
-  async #read(after: string): Promise<Page> {
+  async #read(after: string, pageSize = PAGE_ITEMS): Promise<Page> {
     const items: Page['items'][number][] = [];
-    for await (const item of this.#table.query(this.#partition, { after, pageSize: PAGE_ITEMS }))
-      if (items.push({ sk: itemKey.parse(item).sk, item }) === PAGE_ITEMS) break;
-    this.#pages.push({ after, items });
-    return { after, items };
+    for await (const item of this.#table.query(this.#partition, { after, pageSize }))
+      if (items.push({ sk: itemKey.parse(item).sk, item }) === pageSize) break;
+    const page = { after, items, isLast: items.length < pageSize };
+    this.#pages.push(page);
+    return page;
   }
 }

@@ -3,6 +3,7 @@
 
 import { chunk, range } from 'es-toolkit';
 import { describe, expect, test } from 'vitest';
+import { addToBacklog } from '../../shared/backlog/backlog.ts';
 import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { directNudge } from '../../shared/model/nudge.ts';
 import { putTickets } from '../../shared/table/tickets.ts';
@@ -252,3 +253,47 @@ test(`${RECORDS} records that change every 10 minutes for two hours wait once ea
   // The last change is due within the longest gap, and then one pass is left.
   expect(lastPatchOf(crowd) - start).toBeLessThan(2 * HOUR + ((RECORDS / 2) * SECOND) / 0.95);
 }, 900_000);
+
+describe.for([{ worker: false }, { worker: true }])('a rollout by 300 callers, with worker: $worker', (options) => {
+  /** Each has 30 changes waiting. They are left after two minutes, by when a quarter can have been served. */
+  async function rollout(latency?: number) {
+    const { stage, world, history, crowd, others, askAt } = fleet(9000, 'securityGroup', options);
+    const colleagues = others(8);
+    stage.stack.deploy(deployment({ budgets: { service: { nudges: 20 } } }));
+    await stage.sync();
+    const byCaller = chunk(crowd, 30);
+    const changes = byCaller.flatMap((objects, index) =>
+      objects.map(({ target }) => ({
+        ...directNudge('catch-up', target, { key: 'aws:ec2:any', account: ACCOUNT }, 'rollout', world.now),
+        purpose: 'change',
+        class: 'normal',
+        caller: `caller-${index}`,
+      })),
+    );
+    addToBacklog(stage.stack.operator, changes);
+    if (latency) world.latency = latency;
+    const start = world.now;
+    for (const [n, object] of colleagues.entries())
+      askAt((60 + 5 * n) * SECOND, object, (resource) => stage.changeAs(`colleague-${n}`, resource));
+    world.after(2 * MINUTE, () => stage.stack.partitions.delete('backlog#east'));
+    await world.settle();
+    const inSecondMinute = history.patches.filter(({ startedAt }) => Math.floor((startedAt - start) / MINUTE) === 1);
+    return { stage, byCaller, inSecondMinute };
+  }
+
+  test('gives each its turns, uses 95% of the budget, and keeps no lone change waiting', async () => {
+    const { stage, byCaller, inSecondMinute } = await rollout();
+    expect(byCaller.filter((objects) => objects.filter(({ patches }) => patches.length > 0).length < 2)).toHaveLength(
+      0,
+    );
+    expect(judge(stage).filter(({ guarantee }) => guarantee === 4 || guarantee === 10)).toEqual([]);
+    expect(inSecondMinute.length).toBeGreaterThan(0.95 * 20 * 60);
+  });
+
+  test('goes on while the table is so slow that a step outlasts a permit', async () => {
+    const { stage, inSecondMinute } = await rollout(100);
+    const { metrics } = stage.world.history;
+    expect(inSecondMinute.length).toBeGreaterThan(60);
+    expect([metrics.get('nudge.retrying'), metrics.get('slot.missed')]).toEqual([undefined, undefined]);
+  });
+});

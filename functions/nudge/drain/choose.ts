@@ -10,25 +10,33 @@
  * the script get every other nudge until hers are done.
  *
  * When a ticket cannot go, all those that wait for the same thing are skipped with it. So a step reads about as many
- * pages as it has lines to serve, however long the lines are.
+ * pages as it has lines to serve, however long the lines are. If hundreds of callers have a backlog each, a step serves
+ * those that have waited longest, and the others rest.
  */
 
-import { sortBy } from 'es-toolkit';
-import { SECOND } from '../../../shared/clock.ts';
+import { difference, sortBy } from 'es-toolkit';
+import { type Clock, SECOND } from '../../../shared/clock.ts';
 import { budgetsOf, windowStart } from '../../../shared/delivery/budgets.ts';
 import { pauseHolding, pauseKeyOf } from '../../../shared/delivery/pauses.ts';
+import { LIMITS } from '../../../shared/limits.ts';
 import { expectsToPatch, readyAt } from '../../../shared/model/nudge.ts';
 import { type Cluster, type Control, hasLapsed } from '../../../shared/table/control.ts';
-import type { DrainState } from '../../../shared/table/drains.ts';
-import { type Group, prefixOf, type Ticket, type TicketReader } from '../../../shared/table/tickets.ts';
+import type { DrainState, Turn } from '../../../shared/table/drains.ts';
+import { FEW_SHARES, type Group, prefixOf, type Ticket, type TicketReader } from '../../../shared/table/tickets.ts';
 import { isShadowed } from '../admit.ts';
 import type { NudgeContext } from '../context.ts';
 import type { Flight } from './in-flight.ts';
 import { OPEN_TURN_EVERY, type Precedence, type Room } from './room.ts';
 import { Share } from './share.ts';
 
-/** Bounds the drain's item. A share whose turn is forgotten counts as one that has not been served yet. */
-const MOST_TURNS_KEPT = 100;
+/**
+ * These bound the drain's item. A share whose turn is forgotten would count as lone again, so there is room for more
+ * callers than a stack has accounts. A turn's place within its share is far longer, and only the latest are kept.
+ */
+const MOST_KEPT = { turns: 1.5 * LIMITS.accounts, places: 100 };
+
+/** The shares that are next may all wait for full budgets. So a step also serves this many others, drawn by lot. */
+const OUT_OF_TURN = 10;
 
 export interface Situation {
   readonly context: NudgeContext;
@@ -59,35 +67,51 @@ export interface Choice extends Pick<DrainState, 'turns'> {
 }
 
 export async function choose(situation: Situation): Promise<Choice> {
+  const { context, turns, now } = situation;
   const step = new Step(situation);
   const shares = await step.openShares();
   for (const share of shares.filter(({ isLone }) => isLone)) await step.serve(share, 'lone');
 
   const ranks = [...new Set(shares.map(({ rank }) => rank))];
   // In an open turn the order of the classes is drawn by lot, so that none of them starves.
-  const isOpenTurn = Math.floor(situation.now / SECOND) % OPEN_TURN_EVERY === 0;
-  const shuffled = () =>
-    sortBy(
-      ranks.map((rank) => ({ rank, lot: situation.context.clock.random() })),
-      ['lot'],
-    );
-  for (const rank of isOpenTurn ? shuffled().map((each) => each.rank) : ranks) {
-    const round = sortBy(
+  const isOpenTurn = Math.floor(now / SECOND) % OPEN_TURN_EVERY === 0;
+  const resting = new Set<Share>();
+  for (const rank of isOpenTurn ? byLot(context.clock, ranks) : ranks) {
+    const all = sortBy(
       shares.filter((share) => share.rank === rank),
       [(share) => share.servedAt ?? 0],
     );
+    const long = all.filter(({ prefix }) => prefix in turns);
+    const rest = byLot(context.clock, long.slice(FEW_SHARES)).slice(OUT_OF_TURN);
+    for (const share of rest) resting.add(share);
+    const round = difference(all, rest);
     // A share that is served joins the end of the round again.
     for (const share of round) if (await step.serve(share, rank)) round.push(share);
   }
-  return { chosen: step.chosen, nextAt: step.nextAt, turns: turnsAfter(shares) };
+  return {
+    chosen: step.chosen,
+    nextAt: resting.size > 0 ? Math.min(step.nextAt, now + SECOND) : step.nextAt,
+    turns: bounded(shares.map((share) => [share.prefix, resting.has(share) ? turns[share.prefix] : share.nextTurn()])),
+  };
 }
 
-function turnsAfter(shares: readonly Share[]): DrainState['turns'] {
-  const turns = shares.flatMap((share) => {
-    const turn = share.nextTurn();
-    return turn ? [[share.prefix, turn] as const] : [];
-  });
-  return Object.fromEntries(turns.sort(([, a], [, b]) => b.servedAt - a.servedAt).slice(0, MOST_TURNS_KEPT));
+function byLot<Item>(clock: Clock, items: readonly Item[]): Item[] {
+  const lots = items.map((item) => ({ item, lot: clock.random() }));
+  return sortBy(lots, ['lot']).map(({ item }) => item);
+}
+
+function bounded(turns: readonly (readonly [prefix: string, turn: Turn | undefined])[]): DrainState['turns'] {
+  const latestFirst = turns
+    .flatMap(([prefix, turn]) => (turn ? { prefix, ...turn } : []))
+    .sort((a, b) => b.servedAt - a.servedAt);
+  return Object.fromEntries(
+    latestFirst
+      .slice(0, MOST_KEPT.turns)
+      .map(({ prefix, servedAt, after }, index) => [
+        prefix,
+        index < MOST_KEPT.places ? { servedAt, after } : { servedAt },
+      ]),
+  );
 }
 
 /** Why a ticket cannot go now: until when, and for which group of tickets the same holds. */
@@ -115,7 +139,7 @@ class Step {
   async openShares(): Promise<Share[]> {
     const { reader, cluster, control, turns, now } = this.#situation;
     const inForce = cluster ? control.pauses.filter((pause) => !hasLapsed(pause, now)) : [];
-    return (await reader.shares()).flatMap((first) => {
+    return (await reader.shares(Object.keys(turns))).flatMap((first) => {
       const { parkedBy } = first.attempt;
       const pause = parkedBy === undefined ? undefined : inForce.find((each) => pauseKeyOf(each) === parkedBy);
       if (pause) {

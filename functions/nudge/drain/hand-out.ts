@@ -27,6 +27,12 @@ const AT_ONCE = { concurrency: 16 };
 /** How long a result is waited for. Even the first wait is longer than an invocation of `nudge` can take. */
 const PATIENCE = { first: 70 * SECOND, longest: HOUR };
 
+/**
+ * Tickets are charged to the windows that they were chosen for. After a choice that took longer than this they are
+ * charged to the present ones, or their permits would lapse before they arrive.
+ */
+const SLOW_CHOICE = SECOND;
+
 const NO_RESULT = 'it was handed out, and no result came back';
 
 /**
@@ -90,8 +96,9 @@ export async function handOut(
   context: NudgeContext,
   cluster: Cluster | undefined,
   chosen: readonly Chosen[],
-  now: number,
+  chosenAt: number,
 ): Promise<HandedOut> {
+  const now = context.clock.now() - chosenAt > SLOW_CHOICE ? context.clock.now() : chosenAt;
   async function admitOne(each: Chosen): Promise<Chosen[]> {
     const nudge = { ...each.ticket, attempt: afterWaiting(each.ticket, now) };
     // This passes the ticket's own attempt, so that it keeps its place in line if it is parked.

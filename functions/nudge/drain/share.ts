@@ -1,8 +1,6 @@
 import { isPrompt, WORK_CLASSES } from '../../../shared/model/purposes.ts';
-import type { DrainState } from '../../../shared/table/drains.ts';
+import type { Turn } from '../../../shared/table/drains.ts';
 import { endOf, type Group, prefixOf, type Ticket, type TicketReader } from '../../../shared/table/tickets.ts';
-
-type Turn = DrainState['turns'][string];
 
 /**
  * The children of a composite whose budget is full have to be passed over one by one. After this many tickets a share
