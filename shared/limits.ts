@@ -65,8 +65,8 @@ export const LIMITS = {
    * those in between are dropped.
    */
   wakeUpsPerTarget: 4,
-  /** Objects that a renewal of the Lease names for refusing their nudges. Past this, it names whole kinds. */
-  refusals: 200,
+  /** Objects that a renewal of the Lease names because nudges do not reach them. Past this, it names whole kinds. */
+  unreachedObjects: 200,
   /** Recent edits kept per object. Past this, the oldest are joined. */
   editsPerObject: 4,
   /** Targets, or counts of unnamed writes, in one entry of the journal. A change with more takes several. */

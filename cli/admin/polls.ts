@@ -1,6 +1,7 @@
 /** How `status` and `explain` put cover and long polls into words. */
 import { sumBy } from 'es-toolkit';
 import type { ClusterView, PollView, StatusView, TargetExplanation } from '../../shared/admin/views.ts';
+import { describeUnreached } from '../../shared/lease/presence.ts';
 import { meaningOfPollReason } from '../../shared/polls/desired.ts';
 import { formatAssumed } from '../assumed-intervals.ts';
 import { counted, formatInterval, paragraphs, plain, tableOf } from '../output.ts';
@@ -11,7 +12,8 @@ const formatGuards = (clusters: readonly ClusterView[]): string =>
     ['GUARD IN', 'STATE', 'CHECKED IN', 'LEASE RENEWED', 'PROBLEM'],
     clusters.flatMap(({ name, guard }) => {
       const times = [guard?.checkedInAt, guard?.renewedAt].map((time) => (time ? relative(time) : 'never'));
-      return guard ? [[name, guard.state, ...times, guard.error]] : [];
+      const problem = guard?.error ?? (guard?.unreached && describeUnreached(guard.unreached));
+      return guard ? [[name, guard.state, ...times, problem]] : [];
     }),
   );
 

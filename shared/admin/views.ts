@@ -57,6 +57,8 @@ const guardView = z.object({
   renewedAt: z.optional(time),
   /** What was wrong at the last renewal. */
   error: maybeText,
+  /** The objects and kinds whose long polls it is asked to take back, since nudges do not reach them. */
+  unreached: z.optional(z.array(z.string())),
 });
 
 export const clusterView = z.object({
@@ -212,6 +214,7 @@ export const reportPeriod = z.object({
       hasControllerRole: z.boolean(),
       managePolls: z.boolean(),
       guard: z.enum(GUARD_STATES),
+      unreached: guardView.shape.unreached,
       objects: z.number(),
       syncedAt: z.optional(time),
       /** For how many milliseconds of the period it kept syncing. */

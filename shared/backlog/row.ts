@@ -65,11 +65,19 @@ const inTurn = (row: Row, added: Nudge): Nudge =>
     ? inPlaceOf(row.find(isRefresh), added)
     : added;
 
+/** If both have failed, the count goes on. Otherwise a target that changes often would never count as unreached. */
+function withFailuresOf(older: Nudge, newer: Nudge): Nudge {
+  const { count = 0 } = older.attempt.failure ?? {};
+  const { failure } = newer.attempt;
+  if (!failure || failure.count > count) return newer;
+  return withAttempt(newer, { ...newer.attempt, failure: { ...failure, count: count + 1 } });
+}
+
 /** The one of two rivals that stays. `waiting` was in the row first. */
 function survivorOf(waiting: Nudge, arriving: Nudge): Nudge {
   if (isSameWork(waiting, arriving)) return waiting;
   const [older, newer] = waiting.due <= arriving.due ? [waiting, arriving] : [arriving, waiting];
-  return inPlaceOf(older, newer);
+  return withFailuresOf(older, inPlaceOf(older, newer));
 }
 
 /**

@@ -8,14 +8,14 @@
  *
  * The check-in is the other half: a stack gives long polls only while it sees that the guard runs.
  *
- * While the Lease is fresh, the guard takes back only the long polls that a renewal names. Those are of objects whose
- * nudges the cluster refuses, so the stack cannot take them back itself.
+ * While the Lease is fresh, the guard takes back only the long polls that a renewal names. Those are of objects that
+ * the stack's patches do not reach, so it cannot take them back itself.
  *
  * A long poll does not say which stack gave it. So if one of two stacks dies, the guard releases all long polls once
  * and then removes that stack from the Lease, and the other stack gives its own again.
  */
 import { ClusterError, isFault, orFault } from '../kubernetes/errors.ts';
-import { checkInPatch, forgettingPatch, renewalsOf } from '../lease/contents.ts';
+import { checkInPatch, forgettingPatch, renewalsOf, unreachedIn } from '../lease/contents.ts';
 import { LEASE, LEASE_PERIOD, leaseOf, STALE_AFTER } from '../model/lease.ts';
 import type { KubeObject } from '../model/target.ts';
 import { isComplete, problemsOfRelease, type Release, type ReleaseContext, releasePolls } from './release.ts';
@@ -55,13 +55,15 @@ async function actOn(context: ReleaseContext, lease: KubeObject, staleAfter: num
     return error instanceof ClusterError ? error.message : undefined;
   }
 
-  const only = stale ? undefined : [...renewalsOf(lease).values()].flatMap(({ refusals = [] }) => refusals);
+  const only = stale ? undefined : unreachedIn(renewalsOf(lease).values());
   if (only?.length === 0) return { stale, released: 0, left: [], unlisted: [], checkInError: await checkIn(false) };
   await checkIn(stale);
-  // A large release takes hours. It goes on to its end even if the stack returns, since changes may have been lost.
+  // A large release takes hours. It goes on to its end even if the stack returns, since changes may have been lost. But
+  // one under a fresh Lease makes way for the next run, which reads the Lease again.
   const release = await releasePolls({
     ...context,
     only,
+    until: stale ? undefined : clock.now() + LEASE_PERIOD,
     async afterEach() {
       if (clock.now() - triedAt >= LEASE_PERIOD) await checkIn(stale);
     },

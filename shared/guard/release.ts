@@ -9,7 +9,7 @@ import { inCreateWindow } from '../controllers/state.ts';
 import type { ClusterApi } from '../kubernetes/api.ts';
 import { ClusterError, isFault, isRefusal, orFault } from '../kubernetes/errors.ts';
 import { isCloudKind } from '../matching/identify.ts';
-import { isRefused, refusalsOfKind } from '../model/lease.ts';
+import { isUnreached, unreachedOfKind } from '../model/lease.ts';
 import { kindId, objectName, type ServedKind } from '../model/target.ts';
 import { findLongPolls, type Listing, type LongPoll, mayHaveLongPolls } from './find.ts';
 import { Pacer } from './pacer.ts';
@@ -49,6 +49,8 @@ export interface ReleaseContext {
   readonly dryRun?: boolean;
   /** The objects and kinds to release, as a renewal names them. By default, all are released. */
   readonly only?: readonly string[];
+  /** No object is tried after this time. */
+  readonly until?: number;
   say(progress: string): void;
   warn(warning: string): void;
   /** Is called after each try at an object. */
@@ -62,6 +64,8 @@ interface Attempt {
 }
 
 const idOf = ({ target }: LongPoll): string => `${kindId(target)}/${objectName(target)}/${target.uid}`;
+
+const isTimeUp = ({ clock, until = Number.POSITIVE_INFINITY }: ReleaseContext): boolean => clock.now() >= until;
 
 class Withdrawals {
   readonly attempts = new Map<string, Attempt>();
@@ -85,6 +89,7 @@ class Withdrawals {
     }
     const patchable = polls.filter(({ object }) => !inCreateWindow(object));
     for await (const poll of this.#pacer.inTurn(patchable, isDown)) {
+      if (isTimeUp(this.#context)) return;
       const error = await this.#withdraw(poll);
       const kind = kindId(poll.target);
       unanswered.set(kind, isFault(error, 'unreachable') ? (unanswered.get(kind) ?? 0) + 1 : 0);
@@ -115,14 +120,14 @@ const pollsIn = (listings: readonly Listing[]): LongPoll[] => listings.flatMap((
 async function kindsToRelease({ api, config, only, warn }: ReleaseContext): Promise<ServedKind[]> {
   const kinds = await api.kinds((kind) => mayHaveLongPolls(config, kind));
   if (kinds.length === 0) warn('this cluster has no managed kinds; check --kubeconfig and --context');
-  return kinds.filter((kind) => !only || refusalsOfKind(only, kind).length > 0);
+  return kinds.filter((kind) => !only || unreachedOfKind(only, kind).length > 0);
 }
 
 async function listLongPolls(
   { api, config, only, say }: ReleaseContext,
   kinds: readonly ServedKind[],
 ): Promise<Listing[]> {
-  const isWanted = ({ target }: LongPoll): boolean => !only || isRefused(only, target);
+  const isWanted = ({ target }: LongPoll): boolean => !only || isUnreached(only, target);
   const listings = await findLongPolls(api, config, kinds, say);
   return listings.map((listing) => ({ ...listing, polls: listing.polls.filter(isWanted) }));
 }
@@ -132,7 +137,7 @@ export async function releasePolls(context: ReleaseContext): Promise<Release> {
   const { config, clock, dryRun } = context;
   const withdrawals = new Withdrawals(context);
   const isUnfinished = ({ polls, error }: Listing): boolean =>
-    polls.some(withdrawals.isOpen) || (error !== undefined && !isRefusal(error));
+    !isTimeUp(context) && (polls.some(withdrawals.isOpen) || (error !== undefined && !isRefusal(error)));
 
   let listings = await listLongPolls(context, await kindsToRelease(context));
   for (let round = 0; !dryRun && round < ROUNDS.most && listings.some(isUnfinished); round++) {

@@ -4,6 +4,7 @@
  * The spec holds the last renewal by any stack. Several stacks may serve one cluster, and one that lives must not vouch
  * for one that has died, so each also keeps its own last renewal in an annotation.
  */
+import { uniq } from 'es-toolkit';
 import * as z from 'zod/mini';
 import { SECOND } from '../clock.ts';
 import { parseJson } from '../json.ts';
@@ -20,7 +21,7 @@ const renewal = z.object({
   renewTime: time,
   leaseDurationSeconds: z.optional(z.number()),
   /** The objects and kinds that the stack cannot reach. Only the annotation has this, since the spec has no such field. */
-  refusals: z.optional(z.array(z.string())),
+  unreached: z.optional(z.array(z.string())),
 });
 
 export type Renewal = z.infer<typeof renewal>;
@@ -57,17 +58,21 @@ export function renewalsOf({ metadata }: KubeObject): Map<string, Renewal> {
   );
 }
 
+/** The objects and kinds that these renewals name, since their stacks' nudges do not reach them. */
+export const unreachedIn = (renewals: Iterable<Pick<Renewal, 'unreached'>>): string[] =>
+  uniq([...renewals].flatMap(({ unreached = [] }) => unreached)).sort();
+
 export function renewalPatch(
   { metadata }: KubeObject,
   stack: string,
   at: number,
   lasts: number,
-  refusals?: readonly string[],
+  unreached?: readonly string[],
 ): object {
   // The API server takes this time only with six decimals.
   const renewTime = new Date(at).toISOString().replace('Z', '000Z');
   const renewed = { renewTime, leaseDurationSeconds: Math.max(Math.floor(lasts / SECOND), 1) };
-  const annotations = { [RENEWAL_PREFIX + stack]: JSON.stringify({ ...renewed, refusals }) };
+  const annotations = { [RENEWAL_PREFIX + stack]: JSON.stringify({ ...renewed, unreached }) };
   return {
     metadata: { resourceVersion: metadata.resourceVersion, annotations },
     spec: { holderIdentity: stack, ...renewed },

@@ -47,6 +47,8 @@ export interface Knowledge {
   /** The feeds that the cluster's long polls depend on. */
   readonly feeds: readonly FeedStatus[];
   readonly sweeps: SweepState;
+  /** Since when a nudge has been failing whose object the renewal does not name. */
+  readonly failingSince?: number;
 }
 
 /**
@@ -82,15 +84,15 @@ function longestWaitOf({ timing, polls }: Config): number {
 
 /**
  * The `leaseDurationSeconds` of a renewal, in milliseconds. The oldest change that may be waiting is the earliest of a
- * history's cursor, the time until which a feed is accounted for, and the start of a recent break in the renewals. A
- * renewal never makes the Lease end sooner than the last one did.
+ * history's cursor, the time until which a feed is accounted for, a nudge's first failure, and the start of a recent
+ * break in the renewals. A renewal never makes the Lease end sooner than the last one did.
  */
 export function leaseDurationOf(knowledge: Knowledge): number {
-  const { config, syncedAt, record, feeds, sweeps } = knowledge;
+  const { config, syncedAt, record, feeds, sweeps, failingSince = syncedAt } = knowledge;
   const interruption = interruptionAt(record, syncedAt);
   const oldest = feeds.reduce(
     (time, feed) => Math.min(time, accountedUntil(feed, sweeps), recoveredUntil(feed, knowledge, !!interruption)),
-    interruption?.from ?? syncedAt,
+    Math.min(interruption?.from ?? syncedAt, failingSince),
   );
   const promised = record?.renewed ? record.renewed.at + record.renewed.lasts : syncedAt + FIRST_LASTS;
   const endsAt = Math.max(oldest + longestWaitOf(config), promised, syncedAt);

@@ -3,6 +3,7 @@
  * guard's last check-in from the Lease. That is stored in one item for each cluster, which reviews and grants go by.
  */
 
+import { someOf } from '../abridge.ts';
 import { HOUR, MINUTE } from '../clock.ts';
 import { type GuardState, STALE_AFTER } from '../model/lease.ts';
 import type { Nudge, Result } from '../model/nudge.ts';
@@ -24,6 +25,9 @@ export const GUARD_MEANINGS: Readonly<Record<GuardState, string>> = {
   missing: 'no renewal has seen the guard check in within the hour, so long polls are withdrawn',
 };
 
+export const describeUnreached = (unreached: readonly string[]): string =>
+  `nudges do not reach ${someOf(unreached, 3)}`;
+
 export const needsGuard = ({ managePolls, shadow }: Cluster): boolean => managePolls === true && !shadow;
 
 /** A stack that has only begun to watch a Lease gives its guard an hour, so that an upgrade withdraws nothing. */
@@ -44,20 +48,21 @@ export const isGuardPresent = async (
 
 /** The record once a renewal has ended. */
 function afterRenewal(last: GuardRecord | undefined, renewal: Nudge, result: Result, now: number): GuardRecord {
-  const { due, interval: lasts = STALE_AFTER, refusals } = renewal;
+  const { due, interval: lasts = STALE_AFTER } = renewal;
   const tried = { ...last, since: last?.since ?? now, triedFor: due };
   if (result.outcome !== 'sent')
     return { ...tried, error: result.reason, refused: result.lease?.refused || last?.refused };
 
   const interruption = interruptionAt(last, due, now);
+  const { checkIn, unreached } = result.lease ?? {};
   const renewed = {
     ...tried,
     interruption,
-    renewed: { at: due, lasts, refusals },
+    unreached,
+    renewed: { at: due, lasts },
     error: undefined,
     refused: undefined,
   };
-  const { checkIn } = result.lease ?? {};
   if (!checkIn) return renewed;
   if (checkIn.at > now + MOST_AHEAD) {
     const error = `the guard's clock is ${Math.round((checkIn.at - now) / MINUTE)} minutes ahead of the stack's`;

@@ -26,16 +26,16 @@ export const LEASE_PERIOD = 5 * MINUTE;
 export const STALE_AFTER = 45 * MINUTE;
 
 /**
- * How a renewal names an object whose nudges the cluster refuses: `Queue.sqs.aws.m.upbound.io/shop/orders`. A `kindId`
+ * How a renewal names an object that the stack's nudges do not reach: `Queue.sqs.aws.m.upbound.io/shop/orders`. A `kindId`
  * alone names every object of that kind.
  */
-export const refusalOf = (target: Target): string => `${kindId(target)}/${objectName(target)}`;
+export const unreachedName = (target: Target): string => `${kindId(target)}/${objectName(target)}`;
 
-export const refusalsOfKind = (refusals: readonly string[], kind: TypeMeta): string[] =>
-  refusals.filter((refusal) => `${refusal}/`.startsWith(`${kindId(kind)}/`));
+export const unreachedOfKind = (unreached: readonly string[], kind: TypeMeta): string[] =>
+  unreached.filter((name) => `${name}/`.startsWith(`${kindId(kind)}/`));
 
-export const isRefused = (refusals: readonly string[], target: Target): boolean =>
-  refusals.includes(kindId(target)) || refusals.includes(refusalOf(target));
+export const isUnreached = (unreached: readonly string[], target: Target): boolean =>
+  unreached.includes(kindId(target)) || unreached.includes(unreachedName(target));
 
 export const GUARD_STATES = ['present', 'awaited', 'releasing', 'missing'] as const;
 
@@ -45,6 +45,8 @@ export type GuardState = (typeof GUARD_STATES)[number];
 export const leaseReport = z.object({
   /** The cluster has no Lease, or will not let the stack renew it. */
   refused: z.optional(z.boolean()),
+  /** The objects and kinds that any stack's renewal names. The guard takes their long polls back, whoever gave them. */
+  unreached: z.optional(z.array(z.string())),
   /** The guard's last check-in, by the guard's own clock. */
   checkIn: z.optional(z.object({ at: z.number(), releasing: z.boolean() })),
 });

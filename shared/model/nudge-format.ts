@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { attempt, earlierNudge, type Nudge, nudge, work } from './nudge.ts';
 import { PURPOSES, WORK_CLASSES } from './purposes.ts';
 
-const format1 = z.extend(z.omit(work, { class: true, earlier: true, interval: true, refusals: true }), {
+const format1 = z.extend(z.omit(work, { class: true, earlier: true, interval: true, unreached: true }), {
   v: z.literal(1),
   class: z.optional(z.enum(WORK_CLASSES)),
   follows: z.optional(earlierNudge),

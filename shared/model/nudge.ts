@@ -55,8 +55,8 @@ export const work = z.object({
   earlier: z.optional(earlierNudge),
   /** The long poll that a grant gives, or how long a renewal of the Lease lasts. */
   interval: z.optional(z.number()),
-  /** Only a renewal has this: the objects and kinds whose long polls the guard is to take back. See `refusalOf`. */
-  refusals: z.optional(z.array(z.string())),
+  /** Only a renewal has this: the objects and kinds whose long polls the guard is to take back. See `unreachedName`. */
+  unreached: z.optional(z.array(z.string())),
 });
 
 /** A run of failed attempts. */

@@ -18,7 +18,7 @@ import { outageLength } from '../feeds/outage.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { feedId } from '../model/feed.ts';
 import { isSideEffectKey } from '../model/key.ts';
-import { type GuardState, isRefused } from '../model/lease.ts';
+import { type GuardState, isUnreached } from '../model/lease.ts';
 import { fitsKind } from '../model/target.ts';
 import type { Cluster, Control } from '../table/control.ts';
 import type { Entry } from '../table/inventory.ts';
@@ -39,8 +39,8 @@ export interface PollSituation extends StackState {
   /** The cluster has had no good sync for `UNSEEN_AFTER`, so its entries and keys may be out of date. */
   readonly isOutOfSync: boolean;
   readonly guard: GuardState;
-  /** The objects and kinds that the Lease names for refusing their nudges. */
-  readonly refusals: readonly string[];
+  /** The objects and kinds that the Lease names because nudges do not reach them. */
+  readonly unreached: readonly string[];
   readonly findings: Findings;
   readonly findingOf: FindingOf;
   readonly now: number;
@@ -66,7 +66,7 @@ const MEANINGS = new Map(
     unsupported: "its kind's CRD does not show that the provider honours a poll interval",
     'out-of-sync': 'its cluster has had no good sync for two hours',
     'kind-failing': 'its kind cannot be listed',
-    refused: 'the cluster refuses its nudges',
+    unreached: 'its nudges, or many of its kind, are refused or keep failing',
     'not-ready': 'it is not Ready',
     settling: 'it has not been Ready, with live feeds, for polls.after yet',
     'standing-in': 'its feed is not live, and kubenudge makes up for that until polls.withdrawAfter has passed',
@@ -140,7 +140,7 @@ function desiredIfLive(situation: PollSituation, sync: KindSync, entry: Entry): 
   const { config, now } = situation;
   const obstacle = obstacleOfKind(situation, sync);
   if (obstacle) return { reason: obstacle };
-  if (isRefused(situation.refusals, entry.target)) return { reason: 'refused' };
+  if (isUnreached(situation.unreached, entry.target)) return { reason: 'unreached' };
   const cover = coverOfEntry(situation, sync, entry);
   const isGivenUp = feedIdsOf(situation, entry).some((id) => isOutTooLong(situation, id));
   if (!cover.covered) {

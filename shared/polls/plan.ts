@@ -5,7 +5,7 @@ import { WEBHOOKS } from '../config/clouds.ts';
 import { profileFor } from '../controllers/profiles.ts';
 import { NO_GAP, nextGap } from '../delivery/gap.ts';
 import { digest } from '../digest.ts';
-import { refusalsOfKind } from '../model/lease.ts';
+import { unreachedOfKind } from '../model/lease.ts';
 import { type Nudge, newNudge, pollChange } from '../model/nudge.ts';
 import { positionOf } from '../model/scan.ts';
 import { kindId } from '../model/target.ts';
@@ -45,7 +45,7 @@ export function basisOf(situation: PollSituation, sync: KindSync, feedIds: reado
       cluster.shadow,
       situation.guard,
       obstacleOfKind(situation, sync),
-      ...refusalsOfKind(situation.refusals, sync.kind),
+      ...unreachedOfKind(situation.unreached, sync.kind),
     ],
     control.pauses
       .filter((pause) => !hasLapsed(pause, now) && (pause.scope.cluster ?? cluster.name) === cluster.name)

@@ -4,7 +4,7 @@
  * A renewal follows only a complete sync and a review that did not fail. It then travels as a withdrawal would, through
  * the backlog and its drain to `nudge` or the worker, and so proves that a withdrawal would arrive. It bears the time
  * of that sync, so a renewal that arrives late vouches for no later time. It also names the objects that it does not
- * vouch for, because the cluster refuses their nudges (`shared/lease/refusals.ts`).
+ * vouch for, because nudges do not reach them (`shared/lease/unreached.ts`).
  */
 
 import { uniq } from 'es-toolkit';
@@ -14,7 +14,7 @@ import { isLongSilent } from '../feeds/routes.ts';
 import type { FeedStatus } from '../feeds/state.ts';
 import { leaseDurationOf } from '../lease/duration.ts';
 import { needsGuard } from '../lease/presence.ts';
-import { refusalsAt } from '../lease/refusals.ts';
+import { reachAt } from '../lease/unreached.ts';
 import { LEASE_PERIOD, leaseOf } from '../model/lease.ts';
 import { newNudge } from '../model/nudge.ts';
 import { PURPOSES } from '../model/purposes.ts';
@@ -74,14 +74,18 @@ export async function queueRenewal(
   if (!isDue(situation, reviews)) return;
   const { config, cluster, syncedAt, guardRecord: record } = situation;
   const feeds = feedsUnderLongPolls(situation, reviews);
-  const interval = leaseDurationOf({ config, syncedAt, record, feeds, sweeps: await readSweepState(context.table) });
+  const [sweeps, { unreached, failingSince }] = await Promise.all([
+    readSweepState(context.table),
+    reachAt(context.table, cluster.name, record, syncedAt),
+  ]);
+  const interval = leaseDurationOf({ config, syncedAt, record, feeds, sweeps, failingSince });
   const work = {
     target: leaseOf(cluster.name),
     service: 'lease',
     caller: 'lease',
     cause: stackIdOf(context),
     interval,
-    refusals: await refusalsAt(context.table, cluster.name, record, syncedAt),
+    unreached,
   };
   const renewal = newNudge({ ...work, purpose: 'renewal', class: PURPOSES.renewal.class, due: syncedAt });
   await addToBacklog(context, [renewal]);

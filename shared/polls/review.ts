@@ -7,7 +7,7 @@
  * Reading every entry every minute would cost too much, so what is read depends on what has changed.
  *
  * - An object that has a long poll, or is getting one, has changed. Discovery has marked it, and that entry is read.
- * - A feed, a pause, a finding, a refusal, the guard or a setting has changed. Each kind's last review keeps a digest of
+ * - A feed, a pause, a finding, the Lease, the guard or a setting has changed. Each kind's last review keeps a digest of
  *   these, its basis. Any object may have lost cover, so the whole kind is read at once. Such a review is urgent.
  * - Any other object has changed, or a wait for `polls.after` has ended. That can only bring grants, so the whole kind
  *   is read after a wait that grows with its size. Such a review is routine.

@@ -38,7 +38,7 @@ export async function readSituation(
     isOutOfSync,
     guardRecord,
     guard: guardStateOf(guardRecord, clock.now()),
-    refusals: guardRecord?.renewed?.refusals ?? [],
+    unreached: guardRecord?.unreached ?? [],
     findings,
     findingOf: weighFindings(findings),
     now: clock.now(),

@@ -17,8 +17,8 @@ const guardRecord = z.extend(leaseReport, {
   triedFor: z.number(),
   /** Why the last renewal failed. */
   error: z.optional(z.string()),
-  /** The last renewal that arrived: the time that it vouches for, for how long, and the objects that it leaves out. */
-  renewed: z.optional(z.object({ at: z.number(), lasts: z.number(), refusals: z.optional(z.array(z.string())) })),
+  /** The last renewal that arrived: the time that it vouches for, and for how long. */
+  renewed: z.optional(z.object({ at: z.number(), lasts: z.number() })),
   /**
    * A break in the renewals: the last one before it, and when the next arrived. It is dropped once the break is made up
    * for.

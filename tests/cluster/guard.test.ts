@@ -8,7 +8,7 @@ import { connectCluster } from '../../shared/kubernetes/client.ts';
 import { objectPath } from '../../shared/kubernetes/paths.ts';
 import { CHECK_IN_ANNOTATION, RENEWAL_PREFIX } from '../../shared/lease/contents.ts';
 import { renewLease } from '../../shared/lease/renew.ts';
-import { LEASE, leaseOf, refusalOf } from '../../shared/model/lease.ts';
+import { LEASE, leaseOf, unreachedName } from '../../shared/model/lease.ts';
 import { groupOf } from '../../shared/model/target.ts';
 import { runHere } from '../pipeline/admin/support.ts';
 import { startApiServer } from '../support/api-server.ts';
@@ -31,14 +31,14 @@ const pollOf = async (name) => (await server.find(queueObject(name))).metadata.a
 const tryPatch = async (credentials, path, patch) =>
   (await server.call('PATCH', `${path}?dryRun=All`, patch, credentials)).code;
 
-async function renew({ stack = 'eu-west-1.111122223333.kubenudge-prod', ago = 0, refusals } = {}) {
+async function renew({ stack = 'eu-west-1.111122223333.kubenudge-prod', ago = 0, unreached } = {}) {
   const client = connectCluster(server.accessOf('lambda'));
   onTestFinished(client.close);
   return renewLease(client.api(), systemClock, {
     target: leaseOf('prod'),
     cause: stack,
     due: Date.now() - ago,
-    refusals,
+    unreached,
   });
 }
 
@@ -120,8 +120,8 @@ it("the CronJob's command checks in, and applying the manifests again undoes nei
 it("under a fresh Lease, the CronJob's command takes back only the long polls that a renewal names", async () => {
   const guard = await guardIn(server);
   await server.apply(withPoll('refusing', OURS));
-  const refusals = ['refusing', 'users', 'deleted'].map((name) => refusalOf(targetOfKind(KINDS.queue, name)));
-  expect(await renew({ refusals })).toMatchObject({ outcome: 'sent' });
+  const unreached = ['refusing', 'users', 'deleted'].map((name) => unreachedName(targetOfKind(KINDS.queue, name)));
+  expect(await renew({ unreached })).toMatchObject({ outcome: 'sent' });
   expect(await guard.run()).toMatchObject({ code: 0, stale: false, released: 1, stderr: '' });
   expect(await Promise.all(['refusing', 'ours', 'users'].map(pollOf))).toEqual([undefined, OURS, '30m']);
   expect((await renew()).lease.checkIn.releasing).toBe(false);

@@ -2,9 +2,10 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../shared/clock.ts';
 import { formatOwnPoll, spreadInterval } from '../../shared/controllers/poll-interval.ts';
-import { lastRenewalOf, renewalsOf } from '../../shared/lease/contents.ts';
+import { lastRenewalOf, renewalPatch, renewalsOf } from '../../shared/lease/contents.ts';
 import { isGuardPresent } from '../../shared/lease/presence.ts';
 import { LIMITS } from '../../shared/limits.ts';
+import { unreachedName } from '../../shared/model/lease.ts';
 import { gap, run } from './scenarios/feeds.ts';
 import { Stage } from './scenarios/stage.ts';
 import { deployment } from './world/stack.ts';
@@ -68,6 +69,13 @@ describe.for([{ worker: false }, { worker: true }])('worker: $worker', ({ worker
     expect(cluster.guard.runs.filter(({ stale }) => stale)).toEqual([]);
   });
 
+  test('an object that changes every few minutes loses its long poll if its patches keep timing out', async () => {
+    const { stage, cluster, objects, at, longPollsAt } = fleet({ worker });
+    at(20, () => stage.outage(cluster, { fault: 'unreachable', type: 'queue', only: 'patches' }, 40 * MINUTE));
+    for (let minute = 21; minute < 50; minute += 3) at(minute, () => stage.change(objects[0].state.resource));
+    expect(await longPollsAt(25, 48)).toEqual([3, 2]);
+  });
+
   test('an upgrade withdraws nothing, even if the guard first runs half an hour after it', async () => {
     const { cluster, at, longPollsAt, counted, released } = fleet({ worker, upgraded: true });
     at(10, () => Object.assign(cluster.guard, { suspended: true }));
@@ -105,17 +113,44 @@ test('one kind that cannot be listed does not cost the others their long polls',
   expect(await longPollsAt(19, 80)).toEqual([3, 3]);
 });
 
-test('past the limit of refusals their whole kind is released, and no other', async () => {
-  const { stage, cluster, objects, at, longPollsAt } = fleet({ count: LIMITS.refusals + 20 });
+test('past the limit of unreached objects their whole kind is released, and no other', async () => {
+  const { stage, cluster, objects, at, longPollsAt } = fleet({ count: LIMITS.unreachedObjects + 20 });
   const [other] = stage.objects(1, cluster, 'record', { ready: { status: true, since: 0 } });
   at(18, () => stage.outage(cluster, { fault: 'forbidden', type: 'queue' }, 20 * MINUTE));
   for (const { state } of objects.slice(10)) at(18, () => stage.change(state.resource));
   let seen: unknown;
   at(33, () => {
-    seen = [[...renewalsOf(cluster.guard.lease).values()][0].refusals, other.state.poll?.by];
+    seen = [[...renewalsOf(cluster.guard.lease).values()][0].unreached, other.state.poll?.by];
   });
   expect(await longPollsAt(17, 33)).toEqual([objects.length, 0]);
   expect(seen).toEqual([['Queue.sqs.aws.upbound.io'], 'kubenudge']);
+});
+
+test('an object counts once towards that limit, although its withdrawal is refused too', async () => {
+  const { stage, cluster, objects, at, longPollsAt } = fleet({ count: LIMITS.unreachedObjects });
+  at(18, () => stage.outage(cluster, { fault: 'denied', type: 'queue', only: 'patches' }, 20 * MINUTE));
+  at(18, () => Object.assign(cluster.guard, { suspended: true }));
+  for (const { state } of objects.slice(10)) at(18, () => stage.change(state.resource));
+  at(30, () => Object.assign(cluster.guard, { suspended: false }));
+  expect(await longPollsAt(37)).toEqual([10]);
+});
+
+test('a release of unreached objects ends soon after nudges reach them again', async () => {
+  const { stage, cluster, objects, at, longPollsAt, released } = fleet({ count: 40, upgraded: true, deployed: SLOW });
+  at(20, () => stage.outage(cluster, { fault: 'forbidden', type: 'queue', only: 'patches' }, 8 * MINUTE));
+  for (const { state } of objects) at(20, () => stage.change(state.resource));
+  await longPollsAt(70);
+  expect(released()).toBeGreaterThan(0);
+  expect(released()).toBeLessThan(20);
+});
+
+test("what another stack's renewal names gets no long poll for the guard to take back again", async () => {
+  const { cluster, objects, world, at, longPollsAt, released, counted } = fleet();
+  const unreached = [unreachedName(objects[0].target)];
+  for (let minute = 20; minute < 60; minute += 5)
+    at(minute, () => cluster.guard.merge(renewalPatch(cluster.guard.lease, 'other', world.now, HOUR, unreached)));
+  expect([await longPollsAt(19, 35, 59), counted('target.looping')]).toEqual([[3, 2, 2], 0]);
+  expect(released()).toBeLessThanOrEqual(2);
 });
 
 test.for([6, 9, 12, 15])('a cluster that refuses all patches for %i minutes loses no long poll', async (minutes) => {
@@ -130,7 +165,7 @@ test('a refused grant is not named to the guard, and lands once the cluster take
   at(9, () => stage.outage(cluster, { fault: 'denied', type: 'queue', only: 'patches' }, 25 * MINUTE));
   const named = [];
   for (let minute = 15; minute < 34; minute++)
-    at(minute, () => named.push([...renewalsOf(cluster.guard.lease).values()][0].refusals));
+    at(minute, () => named.push([...renewalsOf(cluster.guard.lease).values()][0].unreached));
   expect([await longPollsAt(33, 40), named.filter(Boolean)]).toEqual([[0, 3], []]);
 });
 

@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .command('guard')
     .summary("check in on a cluster's Lease, and take long polls back if it is stale")
     .description(
-      "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does. Otherwise it releases only the objects that refuse the stack's nudges.",
+      "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does. Otherwise it releases only the objects that the stack's nudges do not reach.",
     )
     .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
@@ -43,7 +43,7 @@ export function register(program: Command): void {
 function formatRun(run: GuardRun): string {
   if (run.stale) return `The Lease is stale. ${formatRelease(run)}`;
   if (run.released + problemsOfRelease(run).length === 0) return 'The Lease is fresh.';
-  return `The Lease is fresh, but some objects refuse the stack's nudges. ${formatRelease(run)}`;
+  return `The Lease is fresh, but the stack's nudges do not reach some objects. ${formatRelease(run)}`;
 }
 
 async function guard(options: Options): Promise<void> {

@@ -179,6 +179,14 @@ function checkGuard(facts: Facts): Finding {
       fix: `Run ${forEach(lacking, connect)}.`,
     };
   }
+  const blocked = on.filter(({ unreached }) => unreached !== undefined);
+  if (blocked.length > 0) {
+    return {
+      result: 'failed',
+      detail: `Nudges do not reach some objects in ${namesOf(blocked)}.`,
+      fix: `Run ${doctor(facts)}, which names them.`,
+    };
+  }
   const awaited = on.filter(({ guard }) => guard === 'awaited');
   if (awaited.length > 0) {
     return {

@@ -1,5 +1,5 @@
 import type { Check, GuardView } from '../../../shared/admin/views.ts';
-import { GUARD_MEANINGS } from '../../../shared/lease/presence.ts';
+import { describeUnreached, GUARD_MEANINGS } from '../../../shared/lease/presence.ts';
 import type { Cluster } from '../../../shared/table/control.ts';
 import type { Admin } from '../context.ts';
 import { guardViewOf } from '../lookup/guard.ts';
@@ -7,6 +7,9 @@ import { failed, passed, warning } from './checks.ts';
 import { applyManifests } from './fixes.ts';
 
 const STAGE = 'guard';
+
+const UNREACHED_FIX =
+  'mend the failure that `kubenudge explain` shows for them; meanwhile the guard takes their long polls back, if it may';
 
 function describe({ state, checkedInAt, renewedAt, error }: GuardView): string {
   const facts = [`last check-in: ${checkedInAt ?? 'none seen'}`, `last renewal: ${renewedAt ?? 'none'}`];
@@ -21,7 +24,8 @@ export async function checkGuard(admin: Admin, cluster: Cluster): Promise<Check[
   const fix = `${applyManifests(admin, cluster)}, and read the log of the CronJob kubenudge-guard`;
   switch (guard.state) {
     case 'present':
-      return [passed(STAGE, detail)];
+      if (!guard.unreached) return [passed(STAGE, detail)];
+      return [failed(STAGE, `${detail}; ${describeUnreached(guard.unreached)}`, UNREACHED_FIX)];
     case 'awaited':
       return [warning(STAGE, detail, `wait ten minutes; if that does not help, ${fix}`)];
     case 'releasing':

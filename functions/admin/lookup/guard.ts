@@ -13,5 +13,6 @@ export async function guardViewOf({ table, clock }: Admin, cluster: Cluster): Pr
     checkedInAt: maybeTimeView(record?.checkedInAt),
     renewedAt: maybeTimeView(record?.renewed?.at),
     error: record?.error,
+    unreached: record?.unreached,
   };
 }

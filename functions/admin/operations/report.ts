@@ -83,6 +83,7 @@ export const beginReport: Operation<'report.begin'> = async (admin, { within, cl
       ...{ name, shadow, managePolls, addedAt: timeView(addedAt), syncedAt: maybeTimeView(syncedAt) },
       hasControllerRole: controllerRoles.length > 0,
       guard: guardStateOf(guard, now),
+      unreached: guard?.unreached,
       objects: sumBy(syncs, ({ objects }) => objects),
       watched: watchedIn(watched, since),
       uncountedKinds: (meter?.uncounted ?? 0) + neverListed.length,

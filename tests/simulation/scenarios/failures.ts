@@ -66,13 +66,14 @@ const blocksTheWay: Failure = ({ random }, cluster) => {
   };
 };
 
-/** The stack loses some of its rights to the queues. It keeps those to another kind, and to the Lease. */
-const refusesTheKind: Failure = ({ random }, cluster) => {
+/** The stack's calls for the queues are refused or fail. It still reaches another kind, and the Lease. */
+const blocksAKind: Failure = ({ random }, cluster) => {
   cluster.types.add('record');
   const refusal = random.pick([
     { fault: 'forbidden' },
     { fault: 'forbidden', only: 'patches' },
     { fault: 'denied', only: 'patches' },
+    { fault: 'unreachable', only: 'patches' },
   ] as const);
   cluster.outage = { ...refusal, type: 'queue' };
   return () => {
@@ -104,7 +105,7 @@ const FAILURES: Record<string, Failure> = {
   'the queues': stops('queues'),
   'the worker': stopsTheWorker,
   'the way to the cluster': blocksTheWay,
-  'the way to a kind': refusesTheKind,
+  'the way to a kind': blocksAKind,
   'the whole stack': both(stopsEverything, losesEvents('hub')),
 };
 
@@ -209,7 +210,7 @@ export const oneFailure: Scenario = async (stage) => {
   if (random.chance(0.5)) changeAt(from + random.between(0, Math.min(span, 30 * MINUTE)));
   await play();
   const isStoodInFor = part.startsWith('a ') || part === 'route' || part === 'the way to a kind';
-  // Only the guard can reach an object that refuses the stack, but that must not make the Lease lapse.
+  // Only the guard can reach an object that the stack cannot, but that must not make the Lease lapse.
   const hasReleased = guard.runs.some(({ stale, released }) => released > 0 && (stale || part !== 'the way to a kind'));
   stage.expect(12, !hasReleased || (!isStoodInFor && span > 20 * MINUTE), `the guard took over because ${part} failed`);
 };

@@ -52,6 +52,7 @@ test.each([
   ]),
   ['a guard is missing', withCluster({ guard: 'missing' }), { guard: 'failed' }],
   ['a guard is releasing', withCluster({ guard: 'releasing' }), { guard: 'failed' }],
+  ['nudges do not reach a kind', withCluster({ unreached: ['Queue.sqs.aws.upbound.io'] }), { guard: 'failed' }],
   ['a guard has not run yet', withCluster({ guard: 'awaited' }), { guard: 'skipped' }],
   ['a correction was unannounced', withCounts({ unannounced: 1 }), { announced: 'failed' }],
   ['a status showed an unannounced change', withCounts({ unannouncedChanges: 1 }), { announced: 'failed' }],
