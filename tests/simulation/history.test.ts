@@ -104,11 +104,13 @@ test('while route is dead history makes up for nothing, and sends no call twice'
 });
 
 test.for(range(1, 7))('crashes and failing calls delay a recovery, and do not lose it: seed %i', async (seed) => {
-  const { stage, queues, at, play } = await start(4, seed);
+  const { stage, world, queues, at, play } = await start(4, seed);
   for (const [index, { state }] of queues.entries()) at(8 + 7 * index, () => lose(stage, state.resource));
   at(15, () => stage.suffer({ crash: 0.02, error: 0.08, repeat: 0.1, stall: 0.05 }, 40 * MINUTE));
   await play(85);
-  expect(queues.map(({ patches }) => patches.some(({ token }) => token.includes('lost-')))).not.toContain(false);
+  // A sweep may patch the object between the recovery and its nudge, which then has nothing left to do.
+  const isDone = ({ fields }) => fields.event.startsWith('lost-') && ['sent', 'already-sent'].includes(fields.outcome);
+  expect(queues.map(({ id }) => world.history.nudgeLogs.get(id)?.some(isDone))).toEqual([true, true, true, true]);
 });
 
 test('4,000 feeds are all read within three ticks, and one with no route is not', async () => {
