@@ -52,6 +52,8 @@ export function parseYamlDocuments(text: string, origin: string, { uniqueKeys = 
     return documents;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+    if (/^```/m.test(text))
+      throw new InputError(`${origin} is not valid YAML: remove the Markdown fences (\`\`\`) from it`);
     // The error is not kept as the cause, since it quotes the file, which may hold credentials.
     const reason = REWORDED.reduce((said, [pattern, plainer]) => said.replace(pattern, plainer), error.reason);
     const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : '';

@@ -22,6 +22,11 @@ it.each(Object.entries(NESTINGS))('reads nesting by %s up to the limit, and refu
   for (const depth of [LIMITS.documentDepth + 1, 3000]) expect(() => parse(nested(depth))).toThrow('nested deeper');
 });
 
+it('names the fences that a copy from Markdown leaves, and keeps those inside a text', () => {
+  expect(() => parse('```yaml\nworkers: [factory]\n```\n')).toThrow('remove the Markdown fences');
+  expect(parse('note: |\n  ```\n  a\n  ```\n')).toEqual({ note: '```\na\n```\n' });
+});
+
 it('refuses an alias inside its own anchor', () => {
   expect(() => parse('a: &a {b: *a}')).toThrow('nested deeper');
 });
