@@ -59,7 +59,7 @@ async function remove(options: Options): Promise<void> {
   if (!found) throw new OperationError(`there is no stack ${stack}; check --stage, --region and --profile`);
   const { account, region } = found;
   const table = await findTable(awsOf(options), stack);
-  const removal = options.leavePolls ? undefined : await planRemoval({ ...options, stage });
+  const removal = options.leavePolls ? undefined : await planRemoval({ ...options, stage }, table);
   const { clusters = [], warnings = [] } = removal ?? {};
   const result = { stack, account, region, table, dryRun, clusters };
 

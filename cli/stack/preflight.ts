@@ -12,7 +12,7 @@ import type { AwsSettings } from '../../shared/runtime/runtime.ts';
 import { awsOf } from '../aws.ts';
 import { note, plain, print, warn } from '../output.ts';
 import { confirmed, onTerminal } from '../terminal.ts';
-import { readDeployed, settingsInZip, stackIn } from './deployed.ts';
+import { findTable, readDeployed, settingsInZip, stackIn } from './deployed.ts';
 import { PLAN_FILE_VARIABLE } from './files.ts';
 import { describePlan, type Plan, planOf, removalsOf } from './plan.ts';
 import { planRemoval } from './removal.ts';
@@ -121,7 +121,7 @@ export default class Preflight {
     const aws = this.serverless.getProvider('aws');
     const { credentials } = await this.awsSettings();
     const destination = { stage: aws.getStage(), region: aws.getRegion(), profile: aws.getProfile(), credentials };
-    const removal = await planRemoval(destination);
+    const removal = await planRemoval(destination, await findTable(awsOf(destination), aws.naming.getStackName()));
     if (!removal) return;
     for (const warning of removal.warnings) warn(warning);
     await removal.takePollsBack();

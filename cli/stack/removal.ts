@@ -7,7 +7,6 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { sumBy } from 'es-toolkit';
 import ms from 'ms';
 import pMap from 'p-map';
-import { stackName } from '../../infra/names.ts';
 import { someOf } from '../../shared/abridge.ts';
 import { inlineCommand, type NamedStack } from '../../shared/admin/commands.ts';
 import { type Clock, MINUTE, SECOND, systemClock } from '../../shared/clock.ts';
@@ -22,7 +21,6 @@ import { type Call, connect, type Destination } from '../admin/client.ts';
 import { awsOf, ifMissing } from '../aws.ts';
 import { counted, note } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import { findTable } from './deployed.ts';
 
 /** For how long the number of long polls may stay the same before the removal gives up. */
 export const PATIENCE = 10 * MINUTE;
@@ -113,13 +111,11 @@ function refuse(stack: NamedStack, cause: unknown): never {
   throw new OperationError(message, { cause });
 }
 
-/** What removing a stack involves. It is undefined if there is no such stack, or it has no table. */
-export async function planRemoval(destination: Destination): Promise<Removal | undefined> {
-  const aws = awsOf(destination);
-  const table = await findTable(aws, stackName(destination.stage));
+/** What removing a stack involves. It is undefined if the stack has no table, or that table is gone. */
+export async function planRemoval(destination: Destination, table: string | undefined): Promise<Removal | undefined> {
   if (table === undefined) return undefined;
   const call = connect(destination);
-  return removalOf(dynamoTable(new DynamoDBClient(aws), table), call)
+  return removalOf(dynamoTable(new DynamoDBClient(awsOf(destination)), table), call)
     .catch(ifMissing)
     .catch((error: unknown) => refuse(call, error));
 }
