@@ -5,7 +5,7 @@ import { loadConfig } from '../../shared/config/load.ts';
 import { OperationError } from '../../shared/errors.ts';
 import { problemsOfRelease, type Release, releasePolls } from '../../shared/guard/release.ts';
 import { withHelp } from '../help.ts';
-import { type KubeconfigOptions, withCluster } from '../kubernetes.ts';
+import { contextOption, type KubeconfigOptions, kubeconfigOption, withCluster } from '../kubernetes.ts';
 import { configOption } from '../options.ts';
 import { counted, paragraphs, print, printJson, tableOf, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
@@ -26,8 +26,8 @@ export function register(program: Command): void {
     .description(
       'Take back every long poll that kubenudge has set in a cluster, within the budgets. It needs no stack, and leaves intervals that others set. If the stack still runs, use `clusters add NAME --no-manage-polls` first.',
     )
-    .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
-    .option('--context <name>', "the kubeconfig's context (default: its current one)")
+    .addOption(kubeconfigOption())
+    .addOption(contextOption())
     .option('--dry-run', 'only count them')
     .addOption(configOption())
     .option('--json', 'print the result as JSON');

@@ -8,7 +8,7 @@ import { type GuardRun, problemsOfRun, runGuard } from '../../../shared/guard/gu
 import { problemsOfRelease } from '../../../shared/guard/release.ts';
 import { STALE_AFTER } from '../../../shared/model/lease.ts';
 import { withHelp } from '../../help.ts';
-import { type KubeconfigOptions, withCluster } from '../../kubernetes.ts';
+import { contextOption, type KubeconfigOptions, kubeconfigOption, withCluster } from '../../kubernetes.ts';
 import { configOption } from '../../options.ts';
 import { print, printJson, warn } from '../../output.ts';
 import { startProgress } from '../../progress.ts';
@@ -27,8 +27,8 @@ export function register(program: Command): void {
     .description(
       "Run a cluster's guard once, as the CronJob of `clusters manifests --manage-polls` does. It checks in on the Lease. If no stack has renewed that in time, it does what `polls release` does. Otherwise it releases only the objects that the stack's nudges do not reach.",
     )
-    .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
-    .option('--context <name>', "the kubeconfig's context (default: its current one)")
+    .addOption(kubeconfigOption())
+    .addOption(contextOption())
     .option('--stale-after <duration>', `how long a renewal lasts at most (default: ${STALE_AFTER / MINUTE}m)`)
     .addOption(configOption())
     .option('--json', 'print the result as JSON');
