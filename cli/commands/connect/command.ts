@@ -7,7 +7,7 @@ import { kubeconfigAccess } from '../../../shared/kubernetes/kubeconfig.ts';
 import { type Call, connect } from '../../admin/client.ts';
 import { show } from '../../admin/format.ts';
 import { type AdminOptions, adminCommand, timeoutOption } from '../../admin/options.ts';
-import type { KubeconfigOptions } from '../../kubernetes.ts';
+import { type KubeconfigOptions, kubeconfigOption } from '../../kubernetes.ts';
 import { eksArnOf } from '../../manifests/identity.ts';
 import { printManifests } from '../../manifests/manifests.ts';
 import { configOption, exclusiveOption } from '../../options.ts';
@@ -18,7 +18,7 @@ import { failuresIn, formatChecks } from '../doctor.ts';
 import { chooseContext } from './context.ts';
 import { readEarlier } from './earlier.ts';
 import { findHub, type HubOptions } from './hub.ts';
-import { refuseMixUp } from './mix-ups.ts';
+import { refuseMixUp, refuseTakenToken } from './mix-ups.ts';
 import { planObjects } from './objects.ts';
 import { type Planning, type PlanOptions, planAccess, planManifests, remarksOf } from './plan.ts';
 import { planRegistration, verify } from './registration.ts';
@@ -39,7 +39,7 @@ export function register(program: Command): void {
       'Show what a cluster lacks, and then apply its manifests, make its access entries or its secret, register it and run `doctor`. Run it again to mend what is stale. What you do not name stays as it is.',
     )
     .argument('<name>', 'what to call the cluster')
-    .option('--kubeconfig <file>', 'the kubeconfig to reach the cluster with (default: the one that kubectl uses)')
+    .addOption(kubeconfigOption())
     .option(
       '--context <name>',
       "its context (default: the one that leads to the EKS cluster, or has the cluster's name, or else the current one)",
@@ -114,6 +114,7 @@ async function run(typed: string, options: Options): Promise<void> {
     const situation = { name, options, hub, context, registered, earlier: await readEarlier(client) };
     const connection = await chooseConnection(situation);
     refuseMixUp(situation, connection, others);
+    await refuseTakenToken(situation, client, others);
     await carryOut(call, { ...situation, connection, client, access }, options);
   } finally {
     client.close();

@@ -38,7 +38,10 @@ export interface SecretPlan {
   onMismatch(server: string): void;
 }
 
-async function readToken({ client, tokenSecret }: SecretPlan): Promise<{ token: string; ca: string } | undefined> {
+export async function readToken({
+  client,
+  tokenSecret,
+}: Pick<SecretPlan, 'client' | 'tokenSecret'>): Promise<{ token: string; ca: string } | undefined> {
   const data = valueAt(await findObject(client, tokenSecret), 'data');
   const fields = new Map(Object.entries(data ?? {}));
   const [token, ca = ''] = ['token', 'ca.crt'].map((key) =>
@@ -59,13 +62,24 @@ function readable(value: string): Credentials | undefined {
 
 const normalised = (credentials: Credentials): Credentials => parseClusterSecret(JSON.stringify(credentials));
 
+const nameOf = (secretId: string): string => `the secret ${secretId} in Secrets Manager`;
+
+const secretsFor = (aws: AwsSettings, secretId: string): SecretsManagerClient =>
+  new SecretsManagerClient({ ...aws, region: regionOfSecret(secretId) ?? aws.region });
+
+/** Undefined if there is no such secret. */
+export async function readSecret(aws: AwsSettings, secretId: string): Promise<{ held?: Credentials } | undefined> {
+  const asked = secretsFor(aws, secretId).send(new GetSecretValueCommand({ SecretId: secretId }));
+  const found = await awsCall(`read ${nameOf(secretId)}`, asked.catch(ifMissing));
+  return found && { held: readable(found.SecretString ?? new TextDecoder().decode(found.SecretBinary)) };
+}
+
 export async function planSecret(plan: SecretPlan): Promise<Step> {
-  const { secretId, context, tokenSecret } = plan;
-  const what = `the secret ${secretId} in Secrets Manager`;
-  const secrets = new SecretsManagerClient({ ...plan.aws, region: regionOfSecret(secretId) ?? plan.aws.region });
-  const asked = secrets.send(new GetSecretValueCommand({ SecretId: secretId })).catch(ifMissing);
-  const [found, issued] = await Promise.all([awsCall(`read ${what}`, asked), readToken(plan)]);
-  const held = found && readable(found.SecretString ?? new TextDecoder().decode(found.SecretBinary));
+  const { aws, secretId, context, tokenSecret } = plan;
+  const what = nameOf(secretId);
+  const secrets = secretsFor(aws, secretId);
+  const [found, issued] = await Promise.all([readSecret(aws, secretId), readToken(plan)]);
+  const held = found?.held;
 
   const own = normalised({ server: context.server, ca: context.ca, token: issued?.token ?? 'none' });
   const addresses = plan.isNamed ? [own.server, plan.server] : [own.server];

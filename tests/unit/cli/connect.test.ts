@@ -12,7 +12,7 @@ import { mockClient } from 'aws-sdk-client-mock';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { chooseContext } from '../../../cli/commands/connect/context.ts';
 import { planAccessEntries } from '../../../cli/commands/connect/eks.ts';
-import { refuseMixUp } from '../../../cli/commands/connect/mix-ups.ts';
+import { refuseMixUp, refuseTakenToken } from '../../../cli/commands/connect/mix-ups.ts';
 import { planSecret } from '../../../cli/commands/connect/secret.ts';
 import { chooseConnection } from '../../../cli/commands/connect/way.ts';
 import { eksAccessEntry, serviceAccount, tokenSecret } from '../../../infra/cluster/access.ts';
@@ -99,6 +99,18 @@ describe('a cluster that may be mistaken for another', () => {
       'is registered as prod',
       { ...named, connection: eks, others: [{ name: 'prod', connection: { ...eks, roleArn: 'r' } }] },
     ],
+    [
+      'is registered as shop',
+      { context: { ...named.context, clusterName: eks.arn }, others: [{ name: 'shop', connection: eks }] },
+    ],
+    [
+      'is registered as edge',
+      {
+        ...named,
+        earlier: { worker: { cluster: 'edge' } },
+        others: [{ name: 'edge', connection: { type: 'worker' } }],
+      },
+    ],
     ['manifests already', connected],
     ['has a guard', guarded],
     ['is not known to lead to lab', printing],
@@ -117,6 +129,24 @@ describe('a cluster that may be mistaken for another', () => {
       { connection: { type: 'worker' }, others: [{ name: 'edge', connection: { type: 'worker' } }] },
     ],
   ])('is accepted if %s', (_, state) => expect(attempt(state)).not.toThrow());
+
+  it("is refused, even by a named context, if another cluster's secret holds its token", async () => {
+    const secrets = mocked(SecretsManagerClient);
+    const holding = (token) => ({ SecretString: JSON.stringify({ server: 'https://10.0.0.4', token }) });
+    secrets.on(GetSecretValueCommand, { SecretId: 'kubenudge/prod/gke' }).resolves(holding('other'));
+    secrets.on(GetSecretValueCommand, { SecretId: 'kubenudge/prod/aks' }).resolves(holding('issued'));
+    secrets.on(GetSecretValueCommand, { SecretId: 'kubenudge/prod/theirs' }).rejects('AccessDeniedException');
+    const client = { request: async () => ({ metadata: {}, data: { token: btoa('issued') } }) };
+    const situation = { name: 'lab', ...named, ...connected, hub: { deployed: { aws: {} } } };
+    const beside = (...names) =>
+      refuseTakenToken(
+        situation,
+        client,
+        names.map((name) => ({ name, connection: secret(name) })),
+      );
+    await expect(beside('gke', 'theirs')).resolves.toBeUndefined();
+    await expect(beside('gke', 'theirs', 'aks')).rejects.toThrow('is registered as aks');
+  });
 });
 
 describe('an access entry', () => {
