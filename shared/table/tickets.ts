@@ -52,7 +52,10 @@ export type Group = keyof typeof GROUPS;
 const IN_FLIGHT = '-/';
 const PAGE_ITEMS = 100;
 
-/** Up to this many long shares, a page is read of each. With more, that would take most of a drain's step. */
+/**
+ * A share is long if it has been served and has more waiting. Up to this many long shares, a page is read of each. With
+ * more, that would take most of a drain's step.
+ */
 export const FEW_SHARES = 25;
 
 function needOf(of: Ticket): 'failed' | 'look' | 'patch' {
@@ -145,8 +148,8 @@ export class TicketReader {
   }
 
   /**
-   * The first ticket of each share, in the order of their classes. `long` has the prefixes of shares that are likely to
-   * be long. If they are many, the one ticket that follows each is read ahead, side by side.
+   * The first ticket of each share, in the order of their classes. `long` has the prefixes of the long shares. If
+   * they are many, the one ticket that follows each is read ahead, side by side.
    */
   async shares(long: readonly string[] = []): Promise<Ticket[]> {
     if (long.length > FEW_SHARES) await pMap(long, (prefix) => this.#read(endOf(prefix), 1), { concurrency: 32 });

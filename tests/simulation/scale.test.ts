@@ -297,3 +297,15 @@ describe.for([{ worker: false }, { worker: true }])('a rollout by 300 callers, w
     expect([metrics.get('nudge.retrying'), metrics.get('slot.missed')]).toEqual([undefined, undefined]);
   });
 });
+
+test("a caller's 50 changes take their own budget's time beside 200 callers who wait for another", async () => {
+  const { stage, world, crowd, others } = fleet(1000, 'record');
+  const groups = others(50, 'securityGroup');
+  await stage.sync();
+  for (const [index, { state }] of crowd.entries()) stage.changeAs(`caller-${index % 200}`, state.resource);
+  const askedAt = world.now + 2 * MINUTE;
+  world.after(2 * MINUTE, () => stage.changeAll(groups));
+  world.after(3 * MINUTE, () => stage.stack.partitions.delete('backlog#east'));
+  await world.settle();
+  expect(groups.filter(({ patches }) => !(patches[0]?.startedAt < askedAt + 12 * SECOND))).toHaveLength(0);
+});

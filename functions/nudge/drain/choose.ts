@@ -11,10 +11,10 @@
  *
  * When a ticket cannot go, all those that wait for the same thing are skipped with it. So a step reads about as many
  * pages as it has lines to serve, however long the lines are. If hundreds of callers have a backlog each, a step serves
- * those that have waited longest, and the others rest.
+ * those that have waited longest. The others rest unread, unless there is room for their first ticket.
  */
 
-import { difference, sortBy } from 'es-toolkit';
+import { sortBy } from 'es-toolkit';
 import { type Clock, SECOND } from '../../../shared/clock.ts';
 import { budgetsOf, windowStart } from '../../../shared/delivery/budgets.ts';
 import { pauseHolding, pauseKeyOf } from '../../../shared/delivery/pauses.ts';
@@ -31,11 +31,11 @@ import { Share } from './share.ts';
 
 /**
  * These bound the drain's item. A share whose turn is forgotten would count as lone again, so there is room for more
- * callers than a stack has accounts. A turn's place within its share is far longer, and only the latest are kept.
+ * callers than a stack has accounts. A turn's `after` is a long key, so fewer of those are kept.
  */
-const MOST_KEPT = { turns: 1.5 * LIMITS.accounts, places: 100 };
+const MOST_KEPT = { turns: 1.5 * LIMITS.accounts, places: 1000 };
 
-/** The shares that are next may all wait for full budgets. So a step also serves this many others, drawn by lot. */
+/** A share's first ticket says nothing of its other lines, so this many shares are drawn by lot and do not rest. */
 const OUT_OF_TURN = 10;
 
 export interface Situation {
@@ -77,16 +77,17 @@ export async function choose(situation: Situation): Promise<Choice> {
   const isOpenTurn = Math.floor(now / SECOND) % OPEN_TURN_EVERY === 0;
   const resting = new Set<Share>();
   for (const rank of isOpenTurn ? byLot(context.clock, ranks) : ranks) {
-    const all = sortBy(
+    const round = sortBy(
       shares.filter((share) => share.rank === rank),
       [(share) => share.servedAt ?? 0],
     );
-    const long = all.filter(({ prefix }) => prefix in turns);
-    const rest = byLot(context.clock, long.slice(FEW_SHARES)).slice(OUT_OF_TURN);
-    for (const share of rest) resting.add(share);
-    const round = difference(all, rest);
-    // A share that is served joins the end of the round again.
-    for (const share of round) if (await step.serve(share, rank)) round.push(share);
+    const long = round.filter(({ prefix }) => prefix in turns);
+    const mayRest = new Set(byLot(context.clock, long.slice(FEW_SHARES)).slice(OUT_OF_TURN));
+    for (const share of round) {
+      if (mayRest.delete(share) && !(await step.hasRoomFor(share.first, rank))) resting.add(share);
+      // A share that is served joins the end of the round again.
+      else if (await step.serve(share, rank)) round.push(share);
+    }
   }
   return {
     chosen: step.chosen,
@@ -175,6 +176,11 @@ class Step {
       return true;
     }
     return false;
+  }
+
+  async hasRoomFor(ticket: Ticket, precedence: Precedence): Promise<boolean> {
+    const { context, room, flight } = this.#situation;
+    return !flight.fullFor(ticket, false) && !(await room.firstFull(budgetsOf(context.config, ticket), precedence));
   }
 
   /** A ticket that is about to be parked, or whose cluster is in trouble, must not be charged to a budget. */

@@ -49,13 +49,16 @@ export class Room {
 
   /** Sets room aside in all of these budgets. If one has none, it claims that budget and returns it. */
   async take(budgets: readonly NamedBudget[], precedence: Precedence): Promise<NamedBudget | undefined> {
-    // The service's budget is asked last, so that other clusters leave room only for work that nothing else holds up.
-    for (const budget of ['cluster', 'owner', 'service'].flatMap((level) => budgets.filter(({ of }) => of === level))) {
-      if ((await this.#usedOf(budget)) + this.#leftToOthers(budget, precedence) < budget.nudges) continue;
-      this.#claim(budget, precedence);
-      return budget;
-    }
-    for (const { name } of budgets) this.#used.set(name, (this.#used.get(name) ?? 0) + 1);
+    const budget = await this.firstFull(budgets, precedence);
+    if (budget) this.#claim(budget, precedence);
+    else for (const { name } of budgets) this.#used.set(name, (this.#used.get(name) ?? 0) + 1);
+    return budget;
+  }
+
+  /** The service's budget is asked last, so that other clusters leave room only for work that nothing else holds up. */
+  async firstFull(budgets: readonly NamedBudget[], precedence: Precedence): Promise<NamedBudget | undefined> {
+    for (const budget of ['cluster', 'owner', 'service'].flatMap((level) => budgets.filter(({ of }) => of === level)))
+      if ((await this.#usedOf(budget)) + this.#leftToOthers(budget, precedence) >= budget.nudges) return budget;
     return undefined;
   }
 

@@ -14,6 +14,7 @@ const MOST_PASSED_OVER = 2000;
  */
 export class Share {
   readonly prefix: string;
+  readonly first: Ticket;
   /** The index of its class in `WORK_CLASSES`. */
   readonly rank: number;
   /** True for warnings, manual nudges and changes whose share has not been served since it began to wait. */
@@ -30,6 +31,7 @@ export class Share {
 
   constructor(reader: TicketReader, first: Ticket, turn: Turn | undefined) {
     this.prefix = prefixOf(first, 'share');
+    this.first = first;
     this.rank = WORK_CLASSES.indexOf(first.class);
     this.isLone = !turn && isPrompt(first.class);
     this.servedAt = turn?.servedAt;
