@@ -3,7 +3,7 @@ export const SHAPES: Readonly<Record<string, string>> = {
   Target: '`{cluster, apiVersion, kind, plural, namespace?, name, uid?}`',
   Route: '`{key, account?, region?, target: Target, origin, addedBy?, addedAt?, incomplete?}`',
   Cluster:
-    '`{name, connection, controllerRoles, shadow, managePolls?, events?, polls?: Polls, guard?: {state, checkedInAt?, renewedAt?, error?}, addedBy, addedAt, objects, discoveredRoutes, manualRoutes, parked, parkedIsPartial?, syncedAt?, syncError?, failingKinds: [{kind, error}]}`',
+    '`{name, connection, controllerRoles, shadow, managePolls?, events?, polls?: Polls, guard?: {state, checkedInAt?, renewedAt?, error?, unreached?}, addedBy, addedAt, objects, discoveredRoutes, manualRoutes, parked, parkedIsPartial?, syncedAt?, syncError?, failingKinds: [{kind, error}]}`',
   Polls:
     "`{long, granting, withdrawing, short: [{reason, objects}], afterSeconds, firstAt?, readsSavedPerDay, assumedIntervals: Assumed[]}`. `long` includes `withdrawing`. `afterSeconds` is `polls.after`, and `firstAt` is when the first object completes it, while none has a long poll. The reads are computed from each provider's interval.",
   Assumed: "`{provider, pollSeconds, because}`. It stands for a provider's interval that could not be read.",

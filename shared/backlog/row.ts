@@ -65,12 +65,12 @@ const inTurn = (row: Row, added: Nudge): Nudge =>
     ? inPlaceOf(row.find(isRefresh), added)
     : added;
 
-/** If both have failed, the count goes on. Otherwise a target that changes often would never count as unreached. */
+/** A wake-up goes on counting the failures of the one that it replaces, or a busy target would never be unreached. */
 function withFailuresOf(older: Nudge, newer: Nudge): Nudge {
-  const { count = 0 } = older.attempt.failure ?? {};
-  const { failure } = newer.attempt;
-  if (!failure || failure.count > count) return newer;
-  return withAttempt(newer, { ...newer.attempt, failure: { ...failure, count: count + 1 } });
+  const [before, own] = [older.attempt.failure, newer.attempt.failure];
+  if (!before || !isWakeUp(newer) || (own && own.count > before.count)) return newer;
+  const failure = own ? { ...own, count: before.count + 1 } : { ...before, since: Math.max(before.since, newer.due) };
+  return withAttempt(newer, { ...newer.attempt, failure });
 }
 
 /** The one of two rivals that stays. `waiting` was in the row first. */

@@ -7,6 +7,7 @@
  * just those long polls.
  */
 import { sortBy } from 'es-toolkit';
+import { MINUTE } from '../clock.ts';
 import { LIMITS } from '../limits.ts';
 import { unreachedName } from '../model/lease.ts';
 import { kindId } from '../model/target.ts';
@@ -15,8 +16,11 @@ import type { Table } from '../table/table.ts';
 import { endOf, prefixOf, TicketReader } from '../table/tickets.ts';
 import { interruptionAt } from './duration.ts';
 
-/** Any failure but a refusal may pass by itself, until there are this many in a row. They take about ten minutes. */
-const LASTING_FAILURES = 10;
+/**
+ * Any failure but a refusal may pass by itself, until there are ten in a row. Those take about ten minutes, unless the
+ * nudge has to wait for its tries.
+ */
+const LASTING = { failures: 10, time: 20 * MINUTE };
 
 export interface Reach {
   /** The objects and kinds for the renewal to name. */
@@ -26,7 +30,7 @@ export interface Reach {
 }
 
 /** Past the limit for one kind, the rest of that kind's tickets are skipped. */
-async function readReach(table: Table, cluster: string): Promise<Reach> {
+async function readReach(table: Table, cluster: string, now: number): Promise<Reach> {
   const reader = new TicketReader(table, cluster);
   const stuck = new Map<string, Set<string>>();
   let failingSince: number | undefined;
@@ -38,7 +42,7 @@ async function readReach(table: Table, cluster: string): Promise<Reach> {
       const { ticket, key } = at;
       const { refused, count, since } = at.ticket.attempt.failure;
       const names = stuck.get(kindId(ticket.target)) ?? new Set();
-      if (refused || count >= LASTING_FAILURES)
+      if (refused || count >= LASTING.failures || now - since > LASTING.time)
         stuck.set(kindId(ticket.target), names.add(unreachedName(ticket.target)));
       else failingSince = Math.min(failingSince ?? since, since);
       at = await reader.next(names.size > LIMITS.unreachedObjects ? endOf(prefixOf(ticket, 'line')) : key);
@@ -67,5 +71,5 @@ export async function reachAt(
   syncedAt: number,
 ): Promise<Reach> {
   const isRecovering = record?.refused || interruptionAt(record, syncedAt);
-  return isRecovering ? { unreached: record?.unreached } : readReach(table, cluster);
+  return isRecovering ? { unreached: record?.unreached } : readReach(table, cluster, syncedAt);
 }

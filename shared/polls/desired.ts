@@ -66,7 +66,7 @@ const MEANINGS = new Map(
     unsupported: "its kind's CRD does not show that the provider honours a poll interval",
     'out-of-sync': 'its cluster has had no good sync for two hours',
     'kind-failing': 'its kind cannot be listed',
-    unreached: 'its nudges, or many of its kind, are refused or keep failing',
+    unreached: 'nudges to it, or to many objects of its kind, are refused or keep failing',
     'not-ready': 'it is not Ready',
     settling: 'it has not been Ready, with live feeds, for polls.after yet',
     'standing-in': 'its feed is not live, and kubenudge makes up for that until polls.withdrawAfter has passed',

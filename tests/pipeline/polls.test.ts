@@ -49,7 +49,8 @@ async function start(objects, settings = {}) {
     await after(0);
   }
   const polls = async () => (await admin.json('status')).clusters[0].polls;
-  return { ...admin, prod, after, pollOf, register, polls };
+  const skip = (minutes) => (ahead += minutes * MINUTE);
+  return { ...admin, prod, skip, after, pollOf, register, polls };
 }
 
 describe('--manage-polls', () => {
@@ -182,6 +183,28 @@ describe('--manage-polls', () => {
     const shown = (await json('status')).clusters[0].guard;
     expect(shown).toEqual({ state: 'present', checkedInAt: expect.any(String), renewedAt: expect.any(String) });
     expect(await check()).toMatchObject({ result: 'passed', detail: expect.stringContaining(shown.checkedInAt) });
+  });
+
+  it('takes back that of an object whose nudge is refused, which `status`, `explain` and `doctor` all say', async () => {
+    const [orders, other] = [queue('orders'), queue('other')];
+    const { prod, register, pollOf, cli, call, sync, settle, skip } = await start([orders, other]);
+    await register('--manage-polls');
+    const isNudge = ({ method, body }) => method === 'PATCH' && JSON.stringify(body).includes('reconcile-requested-at');
+    prod.server.intercept((request) => (isNudge(request) ? { status: 403, body: { kind: 'Status' } } : undefined));
+    await cli('nudge', queueArn('orders'));
+    await settle();
+    skip(5);
+    // The nudge's retries go on for a day, so what is delayed is not waited for.
+    for (let syncs = 0; syncs < 3; syncs++) await sync('prod').then(() => settle());
+    expect([await pollOf(orders), await pollOf(other)]).toEqual([undefined, expect.any(String)]);
+    const named = 'nudges do not reach Queue.sqs.aws.upbound.io/orders';
+    expect((await cli('status')).stdout).toContain(named);
+    expect((await cli('explain', queueArn('orders'))).stdout).toContain('are refused or keep failing');
+    const { checks } = await call('doctor.cluster', { cluster: 'prod' });
+    expect(checks.find(({ stage }) => stage === 'guard')).toMatchObject({
+      result: 'failed',
+      detail: expect.stringContaining(named),
+    });
   });
 
   it('knows its own value after a restore, and leaves one that a user sets later', async () => {

@@ -1,6 +1,6 @@
 /** The Lease and the guard, on the virtual clock. */
 import { describe, expect, test } from 'vitest';
-import { HOUR, MINUTE } from '../../shared/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../shared/clock.ts';
 import { formatOwnPoll, spreadInterval } from '../../shared/controllers/poll-interval.ts';
 import { lastRenewalOf, renewalPatch, renewalsOf } from '../../shared/lease/contents.ts';
 import { isGuardPresent } from '../../shared/lease/presence.ts';
@@ -71,7 +71,8 @@ describe.for([{ worker: false }, { worker: true }])('worker: $worker', ({ worker
 
   test('an object that changes every few minutes loses its long poll if its patches keep timing out', async () => {
     const { stage, cluster, objects, at, longPollsAt } = fleet({ worker });
-    at(20, () => stage.outage(cluster, { fault: 'unreachable', type: 'queue', only: 'patches' }, 40 * MINUTE));
+    const timeouts = { fault: 'unreachable', type: 'queue', only: 'patches', takes: 10 * SECOND };
+    at(20, () => stage.outage(cluster, timeouts, 40 * MINUTE));
     for (let minute = 21; minute < 50; minute += 3) at(minute, () => stage.change(objects[0].state.resource));
     expect(await longPollsAt(25, 48)).toEqual([3, 2]);
   });

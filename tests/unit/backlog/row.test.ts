@@ -30,6 +30,13 @@ test('a second change takes the place of the first, and keeps its position', () 
   expect([only.cause, readyAt(only), others]).toEqual(['event-50', SECOND, []]);
 });
 
+test('a change goes on counting the failures of the one that it replaces, and is tried at once', () => {
+  const failed = (nudge, count) => ({ ...nudge, attempt: { failure: { since: nudge.due, count, reason: 'timeout' } } });
+  const [untried] = withWork([failed(change(1), 7)], [change(50)], NOW);
+  expect([untried.attempt.failure, readyAt(untried)]).toMatchObject([{ count: 7, since: 50 * SECOND }, 50 * SECOND]);
+  expect(withWork([failed(change(1), 7)], [failed(change(50), 1)], NOW)[0].attempt.failure.count).toBe(8);
+});
+
 test('the same work again, or older work, changes nothing', () => {
   const row = [change(50)];
   expect(withWork(row, [{ ...change(50), ticket: undefined }], NOW)[0]).toBe(row[0]);

@@ -28,6 +28,7 @@ test.for([
   ['a silent feed that is stood in for', { feed: silent, times: round(9) }, 45],
   ['a silent feed whose rounds have stopped', { feed: silent, times: round(50) }, 4],
   ["a service's sweep that is put off, and stood in for", { feed: live, requests: putOff, times: round(5, sqs) }, 45],
+  ['a nudge that keeps failing', { feed: live, failingSince: ago(14) }, 40],
   ['what the last renewal promised', { feed: silent, record: { renewed: renewed(5, 30) } }, 25],
   ['a first renewal, before any round', { feed: { ...silent, provenAt: undefined }, record: undefined }, 15],
   ['the first renewal after a break', { feed: live, record: { renewed: renewed(40, 45) } }, 14],
@@ -42,9 +43,11 @@ test.for([
     45,
   ],
 ])('a Lease ends in time for the oldest change that may be waiting: %s', ([, given, minutes]) => {
-  const { feed, settings = {}, requests = [], times = { notBefore: 0 } } = given;
+  const { feed, failingSince, settings = {}, requests = [], times = { notBefore: 0 } } = given;
   const record = 'record' in given ? given.record : { renewed: renewed(5, 5) };
   const sweeps = { requests, sweeps: [], times };
   const config = configSchema.parse(settings);
-  expect(leaseDurationOf({ config, syncedAt: NOW, record, feeds: [feed], sweeps }) / MINUTE).toBe(minutes);
+  expect(leaseDurationOf({ config, syncedAt: NOW, record, feeds: [feed], sweeps, failingSince }) / MINUTE).toBe(
+    minutes,
+  );
 });
