@@ -115,7 +115,11 @@ function hubStore(
     setProviders: (facts) => sendToHub({ type: 'providers', facts }),
     async apply(report) {
       const { kind } = report;
-      let cursor = reported.get(kindId(kind))?.cursor;
+      const last = reported.get(kindId(kind));
+      let cursor = last?.cursor;
+      // A send that fails may have arrived, and the page may end elsewhere when it is listed again. The hub would then
+      // prune the objects between the two ends. So until a page has been sent, its listing cannot be resumed.
+      if (report.page && cursor?.listing) reported.set(kindId(kind), { ...last, kind, cursor: undefined });
       for (const part of splitReport(report, cursor)) {
         await sendToHub({
           type: 'scan',
