@@ -77,7 +77,6 @@ export async function readSecret(aws: AwsSettings, secretId: string): Promise<{ 
 export async function planSecret(plan: SecretPlan): Promise<Step> {
   const { aws, secretId, context, tokenSecret } = plan;
   const what = nameOf(secretId);
-  const secrets = secretsFor(aws, secretId);
   const [found, issued] = await Promise.all([readSecret(aws, secretId), readToken(plan)]);
   const held = found?.held;
 
@@ -100,6 +99,7 @@ export async function planSecret(plan: SecretPlan): Promise<Step> {
     if (!token)
       throw new OperationError(`the cluster has put no token into the Secret ${objectName(tokenSecret.metadata)}`);
     const SecretString = JSON.stringify(valueFor(token));
+    const secrets = secretsFor(aws, secretId);
     const written = found
       ? secrets.send(new PutSecretValueCommand({ SecretId: secretId, SecretString }))
       : secrets.send(new CreateSecretCommand({ Name: secretId, SecretString }));
